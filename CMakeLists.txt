@@ -1,0 +1,37 @@
+cmake_minimum_required(VERSION 3.25)
+project(scevtrack VERSION 0.1.0 LANGUAGES C CXX)
+
+option(SCEVTRACK_TESTS "Build the tests and benchmarks too" OFF)
+option(SCEVTRACK_WERROR "Treat compiler warnings as errors" OFF)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_COMPILE_WARNING_AS_ERROR ${SCEVTRACK_WERROR})
+add_compile_options(-Wall -Wextra)
+add_link_options(LINKER:--as-needed)
+include_directories(${PROJECT_SOURCE_DIR})
+
+# bin/scevtrack finds the worker and the engines relative to itself.
+set(SCEVTRACK_BIN_DIR ${PROJECT_BINARY_DIR}/bin)
+set(SCEVTRACK_PRIVATE_DIR ${PROJECT_BINARY_DIR}/lib/scevtrack)
+
+include(deploy/Dependencies.cmake)
+
+add_subdirectory(proto)
+add_subdirectory(storage)
+add_subdirectory(server)
+add_subdirectory(worker)
+add_subdirectory(clients)
+if(SCEVTRACK_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

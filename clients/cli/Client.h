@@ -1,0 +1,55 @@
+// A command's connection: to --server, or else to the same server started inside this process.
+#pragma once
+
+#include "clients/cli/Arguments.h"
+#include "proto/wire/Channel.h"
+#include "scevtrack/v1/api.grpc.pb.h"
+#include "server/Server.h"
+
+namespace scevtrack::cli {
+
+/// --jobs, or the number of cores that this process may use.
+unsigned jobsOf(const Arguments &arguments);
+
+class Client {
+public:
+  using Stub = v1::Tracker::Stub;
+  /// What the command needs of a local database.
+  enum class Storage : uint8_t { None, Existing, Create };
+
+  Client(const Arguments &arguments, Storage storage);
+
+  /// Makes a call with one request and one response. Throws if it fails.
+  template <class Request, class Response>
+  Response call(grpc::Status (Stub::*method)(grpc::ClientContext *, const Request &, Response *),
+                const Request &request) {
+    Response response;
+    check((*trackerStub.*method)(newContext().get(), request, &response));
+    return response;
+  }
+
+  /// Calls a paged method until there is no more, or until `visit` returns false.
+  template <class Method, class Request, class Visit>
+  void forEachPage(Method method, Request request, Visit visit) {
+    while (true) {
+      auto page = call(method, request);
+      request.set_page_token(page.next_page_token());
+      if (!visit(page) || request.page_token().empty())
+        return;
+    }
+  }
+
+  // For streaming calls.
+  Stub &stub() { return *trackerStub; }
+  std::unique_ptr<grpc::ClientContext> newContext() const { return connection.newContext(); }
+  void check(const grpc::Status &status) const { connection.check(status); }
+
+private:
+  Connection connect(const Arguments &arguments, Storage storage);
+
+  std::unique_ptr<server::Server> ownServer;
+  Connection connection;
+  std::unique_ptr<Stub> trackerStub;
+};
+
+} // namespace scevtrack::cli

@@ -1,0 +1,36 @@
+// Finds the files that a command's PATHs stand for.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+namespace scevtrack::cli {
+
+struct InputFile {
+  /// Empty for standard input.
+  std::filesystem::path path;
+  /// Relative to the corpus's root.
+  std::string label;
+  /// Found in a folder rather than named by the user.
+  bool discovered = false;
+  /// Why a folder could not be listed.
+  std::string error;
+};
+
+struct Corpus {
+  /// The deepest folder that holds all the PATHs.
+  std::filesystem::path root;
+  /// In order of label, each once.
+  std::vector<InputFile> files;
+};
+
+/// "-" is standard input. Folders are searched for files that look like modules, and symbolic links
+/// are followed, but into no folder twice.
+Corpus discover(const std::vector<std::string> &paths);
+
+/// Whether a file in a folder or an archive is worth reading, by its name.
+bool hasModuleSuffix(const std::filesystem::path &path);
+bool startsLikeBitcode(std::string_view bytes);
+
+} // namespace scevtrack::cli

@@ -1,0 +1,188 @@
+#include "clients/cli/input/Unpacking.h"
+
+#include "proto/wire/Bytes.h"
+#include "proto/wire/Limits.h"
+
+#include <archive.h>
+#include <archive_entry.h>
+#include <fmt/core.h>
+
+#include <cstdio>
+#include <map>
+
+namespace scevtrack::cli {
+namespace {
+
+/// Archives within archives.
+constexpr int deepestNesting = 3;
+
+struct Fault {
+  v1::Status status;
+  std::string message;
+};
+
+/// A plain file reads as an archive with one "raw" member.
+class Reader {
+public:
+  Reader() {
+    archive_read_support_filter_gzip(get());
+    archive_read_support_filter_zstd(get());
+    archive_read_support_format_ar(get());
+    archive_read_support_format_tar(get());
+    archive_read_support_format_empty(get());
+    archive_read_support_format_raw(get());
+  }
+
+  void open(FILE *file) { check(archive_read_open_fd(get(), fileno(file), 64 * size_t{1024})); }
+  void open(std::string_view bytes) {
+    check(archive_read_open_memory(get(), bytes.data(), bytes.size()));
+  }
+
+  /// Null at the end.
+  archive_entry *next() {
+    archive_entry *entry = nullptr;
+    return check(archive_read_next_header(get(), &entry)) == ARCHIVE_EOF ? nullptr : entry;
+  }
+
+  bool isArchive() const {
+    return archive_format(get()) != ARCHIVE_FORMAT_RAW &&
+           archive_format(get()) != ARCHIVE_FORMAT_EMPTY;
+  }
+
+  /// libarchive takes a header of `ar` that is cut short for the end of the archive.
+  bool stoppedShortOf(uintmax_t fileSize) const {
+    return (archive_format(get()) & ARCHIVE_FORMAT_BASE_MASK) == ARCHIVE_FORMAT_AR &&
+           std::cmp_less(archive_filter_bytes(get(), -1), fileSize) &&
+           archive_filter_count(get()) == 1;
+  }
+
+  /// None if the member is over the limit.
+  std::optional<std::string> content(archive_entry *entry) {
+    if (std::cmp_greater(archive_entry_size(entry), limits::moduleBytes))
+      return std::nullopt;
+    std::string bytes;
+    const void *block = nullptr;
+    size_t size = 0;
+    for (la_int64_t offset = 0;
+         check(archive_read_data_block(get(), &block, &size, &offset)) != ARCHIVE_EOF;) {
+      if (offset + size > limits::moduleBytes)
+        return std::nullopt;
+      bytes.resize(offset);
+      bytes.append(static_cast<const char *>(block), size);
+    }
+    return bytes;
+  }
+
+private:
+  archive *get() const { return handle.get(); }
+
+  int check(int result) const {
+    if (result >= ARCHIVE_WARN && result != ARCHIVE_RETRY)
+      return result;
+    const char *cause = archive_error_string(get());
+    throw Fault{v1::UNREADABLE,
+                fmt::format("truncated or damaged file: {}", cause ? cause : "no data")};
+  }
+
+  std::unique_ptr<archive, decltype(&archive_read_free)> handle{archive_read_new(),
+                                                                archive_read_free};
+};
+
+class Unpacker {
+public:
+  Unpacker(const ModuleSink &sink, std::string label, bool discovered, int depth)
+      : sink(sink), label(std::move(label)), discovered(discovered), depth(depth) {}
+
+  /// `size` is 0 if it is not known.
+  template <class Source> void unpack(Source source, uintmax_t size) const {
+    try {
+      Reader reader;
+      reader.open(source);
+      archive_entry *first = reader.next();
+      if (reader.isArchive())
+        unpackMembers(reader, first, size);
+      else
+        emit(first ? reader.content(first) : "");
+    } catch (const Fault &fault) {
+      fail(fault);
+    }
+  }
+
+  void fail(const Fault &fault) const {
+    v1::ModuleEntry entry = newEntry();
+    entry.set_status(fault.status);
+    entry.set_error(toUtf8(fault.message));
+    sink(std::move(entry), "");
+  }
+
+private:
+  v1::ModuleEntry newEntry() const {
+    v1::ModuleEntry entry;
+    entry.set_path(toUtf8(label));
+    entry.set_discovered(discovered);
+    return entry;
+  }
+
+  void emit(std::optional<std::string> content) const {
+    if (!content)
+      fail({v1::TOO_LARGE, fmt::format("larger than the limit of {} MiB",
+                                       limits::moduleBytes / limits::mebibyte)});
+    else if (!content->starts_with("!<thin>\n"))
+      sink(newEntry(), std::move(*content));
+    // The members of a thin archive in a folder are found by themselves.
+    else if (!discovered)
+      fail({v1::UNREADABLE, "a thin archive only names its members; pass their folder instead"});
+  }
+
+  void unpackMembers(Reader &reader, archive_entry *entry, uintmax_t size) const {
+    if (depth == deepestNesting)
+      throw Fault{v1::TOO_LARGE, fmt::format("archives nested more than {} deep", deepestNesting)};
+    std::map<std::string, unsigned> timesSeen;
+    for (; entry; entry = reader.next()) {
+      if (archive_entry_filetype(entry) != AE_IFREG || !archive_entry_pathname(entry) ||
+          archive_entry_hardlink(entry))
+        continue;
+      std::string name = archive_entry_pathname(entry);
+      std::optional<std::string> content = reader.content(entry);
+      if (!hasModuleSuffix(name) && !startsLikeBitcode(content.value_or("")))
+        continue;
+      if (unsigned times = ++timesSeen[name]; times > 1)
+        name += fmt::format("#{}", times);
+      Unpacker member(sink, fmt::format("{}({})", label, name), /*discovered=*/true, depth + 1);
+      if (content)
+        member.unpack(std::string_view(*content), content->size());
+      else
+        member.emit(std::nullopt);
+    }
+    if (reader.stoppedShortOf(size))
+      throw Fault{v1::UNREADABLE, "truncated archive"};
+    if (timesSeen.empty() && !discovered)
+      throw Fault{v1::UNREADABLE, "the archive holds no modules"};
+  }
+
+  const ModuleSink &sink;
+  std::string label;
+  bool discovered;
+  int depth;
+};
+
+} // namespace
+
+void readModules(const InputFile &file, const ModuleSink &sink) {
+  Unpacker unpacker(sink, file.label, file.discovered, 0);
+  if (!file.error.empty()) {
+    unpacker.fail({v1::UNREADABLE, file.error});
+  } else if (file.path.empty()) {
+    unpacker.unpack(stdin, 0);
+  } else if (std::unique_ptr<FILE, int (*)(FILE *)> stream{std::fopen(file.path.c_str(), "rbe"),
+                                                           std::fclose}) {
+    std::error_code error;
+    uintmax_t size = std::filesystem::file_size(file.path, error);
+    unpacker.unpack(stream.get(), error ? 0 : size);
+  } else {
+    unpacker.fail(
+        {v1::UNREADABLE, "cannot open the file: " + std::generic_category().message(errno)});
+  }
+}
+
+} // namespace scevtrack::cli

@@ -1,0 +1,14 @@
+// Converts answers to and from the form of packed.proto.
+#pragma once
+
+#include "proto/answers/Answers.h"
+
+namespace scevtrack {
+
+/// Equal answers give equal bytes.
+std::string pack(const answers::Module &module);
+
+/// Throws unless the bytes hold well-formed answers, in which every index is in range.
+answers::Module unpack(std::string_view bytes);
+
+} // namespace scevtrack

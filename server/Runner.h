@@ -1,0 +1,52 @@
+// Carries stored runs from their start to their final state, and finds them by name.
+#pragma once
+
+#include "scevtrack/v1/api.pb.h"
+#include "server/dispatch/Dispatcher.h"
+#include "storage/Database.h"
+
+#include <future>
+
+namespace scevtrack::server {
+
+/// Thread-safe.
+class Runner {
+public:
+  Runner(storage::Database &database, Dispatcher &dispatcher)
+      : database(database), dispatcher(dispatcher) {}
+
+  /// Requires a request from `completeRunRequest`. The run goes on in the background; the
+  /// destructor waits for it, so stop the dispatcher first.
+  v1::Run start(const v1::StartRunRequest &request);
+
+  /// Waits up to `patience` for the run to end, then returns it as it stands. Throws if the run
+  /// failed because of its request, or ended without a record of how.
+  v1::Run await(uint32_t runId, std::chrono::milliseconds patience);
+  v1::Run cancel(uint32_t runId);
+
+  /// Resolves a name as api.proto describes. Throws if it fits no run, or runs of several engines.
+  v1::Run find(const std::string &name);
+  /// As `find`, and throws unless the run is complete.
+  v1::Run findComplete(const std::string &name);
+  /// Tells RUNNING from INCOMPLETE, which the database cannot.
+  void markIfRunning(v1::Run &run);
+
+private:
+  struct Job {
+    /// Expires when the run ends.
+    std::weak_ptr<Dispatcher::Posting> posting;
+    std::shared_future<void> done;
+  };
+
+  void drive(uint32_t runId, Batch &batch);
+  std::optional<Job> jobOf(uint32_t runId);
+  v1::Run load(uint32_t runId);
+
+  storage::Database &database;
+  Dispatcher &dispatcher;
+  std::mutex mutex;
+  /// The runs in progress and the last few that ended.
+  std::map<uint32_t, Job> jobs;
+};
+
+} // namespace scevtrack::server

@@ -1,0 +1,61 @@
+// The public API. Each method checks its request and hands it to the part that does the work.
+#pragma once
+
+#include "scevtrack/v1/api.grpc.pb.h"
+#include "server/Analyze.h"
+#include "server/Gate.h"
+#include "server/Runner.h"
+#include "server/compare/Comparer.h"
+
+namespace scevtrack::server {
+
+class TrackerService final : public v1::Tracker::Service {
+public:
+  using Context = grpc::ServerContext;
+
+  /// Without a database, only Analyze works.
+  TrackerService(const Gate &gate, Dispatcher &dispatcher, unsigned jobs,
+                 const std::optional<std::filesystem::path> &database);
+
+  grpc::Status Analyze(Context *context, AnalyzeStream *stream) override;
+  grpc::Status FindMissingModules(Context *context, const v1::Digests *request,
+                                  v1::Digests *response) override;
+  grpc::Status UploadModules(Context *context, grpc::ServerReader<v1::Upload> *reader,
+                             v1::UploadSummary *response) override;
+  grpc::Status StartRun(Context *context, const v1::StartRunRequest *request,
+                        v1::Run *response) override;
+  grpc::Status WatchRun(Context *context, const v1::RunRequest *request,
+                        grpc::ServerWriter<v1::Run> *writer) override;
+  grpc::Status CancelRun(Context *context, const v1::RunRequest *request,
+                         v1::Run *response) override;
+  grpc::Status ListRuns(Context *context, const v1::ListRunsRequest *request,
+                        v1::ListRunsResponse *response) override;
+  grpc::Status DeleteRun(Context *context, const v1::RunRequest *request,
+                         v1::Run *response) override;
+  grpc::Status ListResults(Context *context, const v1::ListResultsRequest *request,
+                           v1::ListResultsResponse *response) override;
+  grpc::Status GetReport(Context *context, const v1::ReportRequest *request,
+                         v1::Report *response) override;
+  grpc::Status Compare(Context *context, const v1::CompareRequest *request,
+                       v1::Comparison *response) override;
+
+private:
+  /// The parts that need a database.
+  struct Archive {
+    Archive(const std::filesystem::path &path, Dispatcher &dispatcher)
+        : database(path), runner(database, dispatcher), comparer(database) {}
+
+    storage::Database database;
+    Runner runner;
+    Comparer comparer;
+  };
+
+  grpc::Status withArchive(const Context &context, const std::function<void(Archive &)> &handler);
+
+  const Gate &gate;
+  Dispatcher &dispatcher;
+  unsigned jobs;
+  std::optional<Archive> archive;
+};
+
+} // namespace scevtrack::server

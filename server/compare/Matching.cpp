@@ -1,0 +1,105 @@
+#include "server/compare/Matching.h"
+
+#include <algorithm>
+#include <map>
+
+namespace scevtrack::server {
+namespace {
+
+/// Pairs off the items of two sides in rounds, each by a key of its own.
+class Matcher {
+public:
+  enum class Groups : uint8_t { Any, OfEqualSize };
+
+  Matcher(size_t baseSize, size_t nextSize) : baseTaken(baseSize), partners(nextSize) {}
+
+  /// Among the items still single, pairs those with equal keys, in order.
+  template <class BaseKey, class NextKey>
+  void pairBy(BaseKey baseKey, NextKey nextKey, Groups which) {
+    using Members = std::vector<size_t>;
+    std::map<decltype(baseKey(0)), std::pair<Members, Members>> groups;
+    for (size_t i = 0; i < baseTaken.size(); ++i)
+      if (!baseTaken[i])
+        groups[baseKey(i)].first.push_back(i);
+    for (size_t i = 0; i < partners.size(); ++i)
+      if (!partners[i])
+        groups[nextKey(i)].second.push_back(i);
+    for (const auto &[key, group] : groups) {
+      const auto &[base, next] = group;
+      if (which == Groups::Any || base.size() == next.size())
+        for (size_t i = 0; i < std::min(base.size(), next.size()); ++i)
+          pair(base[i], next[i]);
+    }
+  }
+
+  void pair(size_t base, size_t next) {
+    baseTaken[base] = true;
+    partners[next] = base;
+  }
+
+  std::vector<Match> matches() const {
+    std::vector<Match> all;
+    all.reserve(partners.size());
+    for (size_t i = 0; i < partners.size(); ++i)
+      all.push_back({partners[i], i});
+    for (size_t i = 0; i < baseTaken.size(); ++i)
+      if (!baseTaken[i])
+        all.push_back({i, std::nullopt});
+    return all;
+  }
+
+private:
+  std::vector<bool> baseTaken;
+  std::vector<std::optional<size_t>> partners;
+};
+
+} // namespace
+
+std::vector<Match> matchFunctions(const answers::Module &base, const answers::Module &next) {
+  Matcher matcher(base.size(), next.size());
+  matcher.pairBy([&](size_t i) { return std::string_view(base[i].name); },
+                 [&](size_t i) { return std::string_view(next[i].name); }, Matcher::Groups::Any);
+  return matcher.matches();
+}
+
+std::vector<Match> matchLoops(const answers::Function &base, const answers::Function &next) {
+  using answers::Function;
+  Matcher matcher(base.loops.size(), next.loops.size());
+  auto round = [&](auto key, Matcher::Groups which) {
+    matcher.pairBy([&](size_t i) { return key(base, base.loops[i]); },
+                   [&](size_t i) { return key(next, next.loops[i]); }, which);
+  };
+  auto shape = [](const Function &function, const answers::Loop &loop) {
+    return function.symbol(loop.header).key >> answers::loopOrdinalBits;
+  };
+  auto depth = [](const Function &, const answers::Loop &loop) { return loop.depth; };
+  auto header = [](const Function &function, const answers::Loop &loop) {
+    return std::pair(std::string_view(function.symbol(loop.header).name), loop.depth);
+  };
+
+  // Ordinals are trusted only where no loop of that shape came or went.
+  round(shape, Matcher::Groups::OfEqualSize);
+  round(depth, Matcher::Groups::OfEqualSize);
+  round(
+      [&](const Function &function, const answers::Loop &loop) {
+        return std::pair(shape(function, loop), header(function, loop));
+      },
+      Matcher::Groups::Any);
+  round(shape, Matcher::Groups::Any);
+  round(header, Matcher::Groups::Any);
+  return matcher.matches();
+}
+
+std::vector<Match> matchKeys(std::span<const uint64_t> base, std::span<const uint64_t> next) {
+  Matcher matcher(base.size(), next.size());
+  if (std::ranges::equal(base, next)) {
+    for (size_t i = 0; i < base.size(); ++i)
+      matcher.pair(i, i);
+  } else {
+    matcher.pairBy([&](size_t i) { return base[i]; }, [&](size_t i) { return next[i]; },
+                   Matcher::Groups::Any);
+  }
+  return matcher.matches();
+}
+
+} // namespace scevtrack::server

@@ -1,0 +1,63 @@
+// One path in two runs.
+#pragma once
+
+#include "proto/wire/Statuses.h"
+#include "server/compare/FunctionDiff.h"
+#include "storage/Results.h"
+
+namespace scevtrack::server {
+
+/// A side that lacks the module keeps its default, which is PENDING. No complete run has that
+/// status.
+struct ModulePair {
+  storage::StoredResult base;
+  storage::StoredResult next;
+
+  bool inBase() const { return base.module.status() != v1::PENDING; }
+  bool inNext() const { return next.module.status() != v1::PENDING; }
+  const std::string &path() const { return (inNext() ? next : base).module.path(); }
+  bool analysedInBoth() const {
+    return base.module.status() == v1::OK && next.module.status() == v1::OK;
+  }
+
+  /// The verdicts on the module as a whole, which are none if it was analysed in both runs.
+  Verdicts judge() const {
+    using v1::Summary;
+    if (!inBase() || !inNext())
+      return {inNext() ? Summary::kModulesAddedFieldNumber : Summary::kModulesRemovedFieldNumber};
+    v1::Status before = base.module.status();
+    v1::Status after = next.module.status();
+    if (blamesInput(before) != blamesInput(after))
+      return {Summary::kModulesUnreadableFieldNumber};
+    if (blamesEngine(before) != blamesEngine(after))
+      return {blamesEngine(after) ? Summary::kModulesNewlyFailingFieldNumber
+                                  : Summary::kModulesFixedFieldNumber};
+    return {};
+  }
+};
+
+/// The answers of a module that both runs analysed, function by function.
+class ModuleDiff {
+public:
+  ModuleDiff(answers::Module baseAnswers, answers::Module nextAnswers, bool sameIr)
+      : base(std::move(baseAnswers)), next(std::move(nextAnswers)), sameIr(sameIr),
+        functions(matchFunctions(base, next)) {}
+
+  /// The number of functions on either side.
+  size_t size() const { return functions.size(); }
+  /// The result must not outlive this object.
+  FunctionDiff function(size_t index) const {
+    const Match &match = functions[index];
+    return {match.base ? base[*match.base] : absent, match.next ? next[*match.next] : absent,
+            sameIr};
+  }
+
+private:
+  answers::Module base;
+  answers::Module next;
+  answers::Function absent;
+  bool sameIr;
+  std::vector<Match> functions;
+};
+
+} // namespace scevtrack::server

@@ -1,0 +1,181 @@
+#include "server/dispatch/Batch.h"
+
+#include "proto/wire/Limits.h"
+
+namespace scevtrack::server {
+namespace {
+
+/// Enough to hide the round trip to the server behind a few small modules.
+constexpr size_t tasksPerJob = 4;
+constexpr size_t mostUncollectedResults = 512;
+constexpr size_t mostUncollectedBytes = 32 * limits::mebibyte;
+
+/// A worker that dies without a word may have been killed for no fault of the module, so that
+/// takes two deaths alone, after the first in company.
+constexpr unsigned silentLossesToBlame = 3;
+
+v1::TaskResult failedResult(uint32_t task, const std::optional<v1::LastWords> &lastWords) {
+  v1::TaskResult result;
+  result.set_id(task);
+  result.set_status(lastWords ? lastWords->status() : v1::CRASHED);
+  result.set_error(lastWords ? lastWords->error()
+                             : "the worker died without a word each time that it had this module; "
+                               "the kernel may have killed it for want of memory");
+  return result;
+}
+
+} // namespace
+
+void Batch::add(Task task) {
+  std::scoped_lock lock(mutex);
+  waiting.push_back({std::move(task)});
+  ++unfinished;
+  workChanged.notify_all();
+}
+
+void Batch::settle(v1::TaskResult result) {
+  std::scoped_lock lock(mutex);
+  ++unfinished;
+  deliver(std::move(result));
+}
+
+void Batch::close() {
+  std::scoped_lock lock(mutex);
+  closed = true;
+  workChanged.notify_all();
+  resultsChanged.notify_all();
+  attendanceChanged.notify_all();
+}
+
+std::vector<v1::TaskResult> Batch::collect(std::chrono::milliseconds linger) {
+  std::unique_lock lock(mutex);
+  resultsChanged.wait(lock, [&] { return over() || !results.empty(); });
+  resultsChanged.wait_for(lock, linger,
+                          [&] { return over() || results.size() >= mostUncollectedResults / 2; });
+  if (failure && results.empty())
+    throw Error(*failure);
+  resultBytes = 0;
+  workChanged.notify_all();
+  return std::exchange(results, {});
+}
+
+void Batch::abort(const Error &error) {
+  if (std::scoped_lock lock(mutex); !over())
+    failure = error;
+  close();
+}
+
+v1::Analyst Batch::analyst() const {
+  std::scoped_lock lock(mutex);
+  return firstAnalyst.value_or(v1::Analyst());
+}
+
+std::optional<Batch::WorkerId> Batch::join(const v1::Hello &hello) {
+  std::scoped_lock lock(mutex);
+  if (over() || hello.engine() != batchOptions.engine())
+    return std::nullopt;
+  const v1::Analyst &analyst = hello.analyst();
+  if (!firstAnalyst)
+    firstAnalyst = analyst;
+  if (analyst.engine_version() != firstAnalyst->engine_version() ||
+      analyst.hash_scheme() != firstAnalyst->hash_scheme() ||
+      analyst.query_set() != firstAnalyst->query_set())
+    return std::nullopt;
+
+  Worker &worker = workers[nextWorker];
+  worker.window = tasksPerJob * std::clamp(hello.jobs(), 1U, limits::jobs);
+  worker.startedForBatch = hello.batch() != 0;
+  ownWorkers.joined += worker.startedForBatch;
+  return nextWorker++;
+}
+
+bool Batch::backlogged() const {
+  return results.size() >= mostUncollectedResults || resultBytes >= mostUncollectedBytes;
+}
+
+/// Null if the worker must wait.
+std::deque<Batch::Entry> *Batch::queueFor(const Worker &worker) {
+  bool holdsSuspect = !worker.held.empty() && worker.held.begin()->second.losses > 0;
+  if (holdsSuspect || backlogged() || worker.held.size() >= worker.window)
+    return nullptr;
+  if (!suspects.empty())
+    return worker.held.empty() ? &suspects : nullptr;
+  return waiting.empty() ? nullptr : &waiting;
+}
+
+std::optional<Batch::Task> Batch::take(WorkerId id) {
+  std::unique_lock lock(mutex);
+  while (!over() && workers.contains(id)) {
+    Worker &worker = workers.at(id);
+    if (std::deque<Entry> *queue = queueFor(worker)) {
+      Task task = queue->front().task;
+      worker.held.emplace(task.id, std::move(queue->front()));
+      queue->pop_front();
+      ++worker.tasksTaken;
+      return task;
+    }
+    workChanged.wait(lock);
+  }
+  return std::nullopt;
+}
+
+void Batch::finish(WorkerId id, v1::TaskResult result) {
+  std::scoped_lock lock(mutex);
+  auto entry = workers.at(id).held.extract(result.id());
+  if (!entry)
+    return;
+  if (result.status() == v1::NO_BITCODE && entry.mapped().task.discovered)
+    result.set_status(v1::SKIPPED);
+  deliver(std::move(result));
+}
+
+void Batch::leave(WorkerId id, const std::optional<v1::LastWords> &lastWords) {
+  std::scoped_lock lock(mutex);
+  Worker worker = std::move(workers.extract(id).mapped());
+  bool timedOut = lastWords && lastWords->status() == v1::TIMED_OUT;
+  for (auto &[task, entry] : worker.held) {
+    // A crash may come from another module's damage to the heap, and memory is shared. Time is not.
+    bool alone = entry.losses > 0 || worker.tasksTaken == 1;
+    ++entry.losses;
+    bool guilty = timedOut    ? lastWords->task() == task
+                  : lastWords ? alone
+                              : entry.losses >= silentLossesToBlame;
+    if (guilty)
+      deliver(failedResult(task, lastWords));
+    else if (timedOut)
+      waiting.push_front({std::move(entry.task)});
+    else
+      suspects.push_back(std::move(entry));
+  }
+  ownWorkers.left += worker.startedForBatch;
+  ownWorkers.worked += worker.startedForBatch && worker.tasksTaken > 0;
+  workChanged.notify_all();
+  attendanceChanged.notify_all();
+}
+
+void Batch::deliver(v1::TaskResult result) {
+  resultBytes += result.answers().size();
+  results.push_back(std::move(result));
+  --unfinished;
+  workChanged.notify_all();
+  if (over() || results.size() == 1 || results.size() >= mostUncollectedResults / 2)
+    resultsChanged.notify_all();
+  if (over())
+    attendanceChanged.notify_all();
+}
+
+Batch::Attendance Batch::attendance(const Attendance &known, std::chrono::milliseconds patience) {
+  std::unique_lock lock(mutex);
+  attendanceChanged.wait_for(lock, patience, [&] {
+    ownWorkers.over = over();
+    return ownWorkers != known;
+  });
+  return ownWorkers;
+}
+
+bool Batch::isOver() const {
+  std::scoped_lock lock(mutex);
+  return over();
+}
+
+} // namespace scevtrack::server

@@ -1,0 +1,123 @@
+// Modules that are to be analysed with the same options, and who holds which.
+//
+// The owner adds tasks and collects results. Workers join, take tasks and finish them. Each task
+// gets exactly one result, whatever becomes of the workers:
+//
+// - A worker holds only a few tasks more than it can run, and gets none while the owner is behind
+//   with its results, so memory does not grow with the batch.
+// - The tasks of a lost worker become suspects. A suspect runs alone, so that if the worker dies
+//   again, it is clear who is to blame.
+#pragma once
+
+#include "proto/wire/Error.h"
+#include "scevtrack/v1/worker.pb.h"
+
+#include <chrono>
+#include <condition_variable>
+#include <deque>
+#include <functional>
+#include <map>
+#include <mutex>
+#include <optional>
+
+namespace scevtrack::server {
+
+/// Thread-safe.
+class Batch {
+public:
+  using WorkerId = uint32_t;
+
+  struct Task {
+    uint32_t id = 0;
+    /// See ModuleEntry.discovered.
+    bool discovered = false;
+    /// Gives the content each time that the task is handed out. Never called under a lock.
+    std::function<std::string()> load;
+  };
+
+  explicit Batch(v1::Options options) : batchOptions(std::move(options)) {}
+
+  const v1::Options &options() const { return batchOptions; }
+
+  // For the owner.
+
+  /// Tasks are handed out in the order of these calls.
+  void add(Task task);
+  /// Adds a result that needs no worker.
+  void settle(v1::TaskResult result);
+  /// No more will be added.
+  void close();
+  /// Waits for results, then up to `linger` for more. Returns none when the batch is complete.
+  /// Throws the error of `abort`.
+  std::vector<v1::TaskResult> collect(std::chrono::milliseconds linger = {});
+  /// Ends the batch early. Only the first call counts.
+  void abort(const Error &error);
+  /// As the first worker described itself.
+  v1::Analyst analyst() const;
+
+  // For workers.
+
+  /// Refuses a worker whose engine differs from the batch's or from the first worker's.
+  std::optional<WorkerId> join(const v1::Hello &hello);
+  /// Waits until the worker should have another task. Returns none once the batch is over or the
+  /// worker has left.
+  std::optional<Task> take(WorkerId id);
+  /// Ignores a result for a task that the worker does not hold.
+  void finish(WorkerId id, v1::TaskResult result);
+  /// Takes back the worker's tasks.
+  void leave(WorkerId id, const std::optional<v1::LastWords> &lastWords);
+
+  // For whoever starts this batch's own workers.
+
+  struct Attendance {
+    unsigned joined = 0;
+    unsigned left = 0;
+    /// Those that left after they had taken a task.
+    unsigned worked = 0;
+    bool over = false;
+
+    bool operator==(const Attendance &) const = default;
+  };
+  /// Counts only workers that were started for this batch. Waits up to `patience` for a change.
+  Attendance attendance(const Attendance &known, std::chrono::milliseconds patience);
+  bool isOver() const;
+
+private:
+  struct Entry {
+    Task task;
+    /// How often a worker was lost while it held the task.
+    unsigned losses = 0;
+  };
+  struct Worker {
+    size_t window = 0;
+    bool startedForBatch = false;
+    size_t tasksTaken = 0;
+    std::map<uint32_t, Entry> held;
+  };
+
+  bool over() const { return failure || (closed && unfinished == 0); }
+  bool backlogged() const;
+  std::deque<Entry> *queueFor(const Worker &worker);
+  void deliver(v1::TaskResult result);
+
+  const v1::Options batchOptions;
+  mutable std::mutex mutex;
+  std::condition_variable workChanged;
+  std::condition_variable resultsChanged;
+  std::condition_variable attendanceChanged;
+
+  std::deque<Entry> waiting;
+  std::deque<Entry> suspects;
+  std::map<WorkerId, Worker> workers;
+  WorkerId nextWorker = 0;
+  size_t unfinished = 0;
+  bool closed = false;
+  std::optional<Error> failure;
+  std::optional<v1::Analyst> firstAnalyst;
+  Attendance ownWorkers;
+
+  std::vector<v1::TaskResult> results;
+  size_t resultBytes = 0;
+};
+
+} // namespace scevtrack::server

@@ -1,0 +1,96 @@
+#include "storage/Database.h"
+
+#include "proto/wire/Error.h"
+#include "storage/Schema.h"
+
+#include <SQLiteCpp/Transaction.h>
+#include <sqlite3.h>
+
+#include <thread>
+
+namespace scevtrack::storage {
+namespace {
+
+constexpr int busyTimeoutMilliseconds = 120'000;
+
+void transact(SQLite::Database &connection, SQLite::TransactionBehavior behavior,
+              const Database::Work &work) {
+  SQLite::Transaction transaction(connection, behavior);
+  work(connection);
+  transaction.commit();
+}
+
+/// Switching the journal mode does not wait for a lock, so two processes that create a database at
+/// the same moment have to take turns by themselves.
+void switchToWal(SQLite::Database &connection) {
+  for (int waited = 0; waited < busyTimeoutMilliseconds; ++waited) {
+    if (connection.tryExec("PRAGMA journal_mode = WAL") != SQLITE_BUSY)
+      return;
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  }
+}
+
+} // namespace
+
+Database::Database(std::filesystem::path path) : path(std::move(path)) {
+  withConnection([&](SQLite::Database &connection) {
+    bool current = false;
+    transact(connection, SQLite::TransactionBehavior::DEFERRED,
+             [&](SQLite::Database &) { current = formatOf(connection) == migrations().size(); });
+    if (current)
+      return;
+    switchToWal(connection);
+    transact(connection, SQLite::TransactionBehavior::IMMEDIATE,
+             [](SQLite::Database &locked) { migrate(locked, migrations()); });
+  });
+}
+
+void Database::read(const Work &work) {
+  withConnection([&](SQLite::Database &connection) {
+    transact(connection, SQLite::TransactionBehavior::DEFERRED, work);
+  });
+}
+
+void Database::write(const Work &work) {
+  std::scoped_lock lock(writer);
+  withConnection([&](SQLite::Database &connection) {
+    transact(connection, SQLite::TransactionBehavior::IMMEDIATE, work);
+  });
+}
+
+void Database::writeDurably(const Work &work) {
+  std::scoped_lock lock(writer);
+  withConnection([&](SQLite::Database &connection) {
+    connection.exec("PRAGMA synchronous = FULL");
+    transact(connection, SQLite::TransactionBehavior::IMMEDIATE, work);
+    connection.exec("PRAGMA synchronous = NORMAL");
+  });
+}
+
+void Database::withConnection(const Work &work) {
+  std::unique_ptr<SQLite::Database> connection;
+  if (std::scoped_lock lock(poolMutex); !idle.empty()) {
+    connection = std::move(idle.back());
+    idle.pop_back();
+  }
+  try {
+    if (!connection) {
+      // An absolute path cannot be taken for ":memory:" or a URI.
+      connection = std::make_unique<SQLite::Database>(std::filesystem::absolute(path).string(),
+                                                      SQLite::OPEN_READWRITE | SQLite::OPEN_CREATE |
+                                                          SQLite::OPEN_NOMUTEX,
+                                                      busyTimeoutMilliseconds);
+      connection->exec("PRAGMA synchronous = NORMAL");
+    }
+    work(*connection);
+  } catch (const SQLite::Exception &error) {
+    int code = error.getErrorCode();
+    bool wrongFile = code == SQLITE_NOTADB || code == SQLITE_CANTOPEN || code == SQLITE_READONLY;
+    throw Error(wrongFile ? Error::InvalidArgument : Error::Internal, "database {}: {}",
+                path.string(), error.what());
+  }
+  std::scoped_lock lock(poolMutex);
+  idle.push_back(std::move(connection));
+}
+
+} // namespace scevtrack::storage

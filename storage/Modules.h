@@ -1,0 +1,18 @@
+// Modules, stored by content.
+#pragma once
+
+#include "scevtrack/v1/api.pb.h"
+#include "storage/Database.h"
+
+#include <span>
+
+namespace scevtrack::storage {
+
+v1::Digests missingModules(Database &database, const v1::Digests &digests);
+
+/// Requires digests that match their content. Modules that are already stored are left alone.
+void addModules(Database &database, std::span<const v1::Upload> uploads);
+
+std::string moduleContent(Database &database, int64_t moduleId);
+
+} // namespace scevtrack::storage

@@ -1,0 +1,175 @@
+#include "storage/Results.h"
+
+#include "proto/wire/Bytes.h"
+#include "proto/wire/Error.h"
+#include "proto/wire/Totals.h"
+#include "storage/Query.h"
+
+namespace scevtrack::storage {
+namespace {
+
+class AnswerWriter {
+public:
+  explicit AnswerWriter(SQLite::Database &connection)
+      : connection(connection), find(connection, "SELECT id FROM answers WHERE digest = ?"),
+        insertAnswers(connection,
+                      "INSERT INTO answers (digest, functions, loops, exact, constant_max, "
+                      "symbolic_max, predicated, value_count, recurrences, packed) "
+                      "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"),
+        insertLoop(connection, "INSERT INTO loops VALUES "
+                               "(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)") {}
+
+  /// Returns the id of the row with these answers, which it adds if there is none.
+  int64_t store(const v1::TaskResult &result, const Indexer &index) {
+    std::string digest = sha256(result.answers());
+    if (std::optional<int64_t> id = find.with(Blob{digest}).integer())
+      return *id;
+
+    v1::ModuleResult module = index(result);
+    v1::Totals totals = totalsOf(module);
+    insertAnswers
+        .with(Blob{digest}, totals.functions(), totals.loops(), totals.exact(),
+              totals.constant_max(), totals.symbolic_max(), totals.predicated(), totals.values(),
+              totals.recurrences(), Blob{result.answers()})
+        .execute();
+    int64_t id = connection.getLastInsertRowid();
+    uint32_t position = 0;
+    for (const v1::FunctionResult &function : module.functions())
+      for (const v1::LoopResult &loop : function.loops())
+        storeLoop(id, position++, function.name(), loop);
+    return id;
+  }
+
+private:
+  void storeLoop(int64_t answersId, uint32_t position, const std::string &function,
+                 const v1::LoopResult &loop) {
+    auto text = [](const std::string &field) { return nullUnless(!field.empty(), field); };
+    insertLoop
+        .with(answersId, position, function, loop.id(), loop.header(), loop.depth(),
+              text(loop.file()), nullUnless(loop.has_line(), loop.line()), text(loop.exact()),
+              text(loop.exact_hash()), text(loop.constant_max()), text(loop.symbolic_max()),
+              text(loop.symbolic_max_hash()), loop.trip_multiple(), text(loop.predicated().hash()),
+              text(loop.reason()), loop.expressions_digest(), loop.flags_digest(),
+              loop.ranges_digest())
+        .execute();
+  }
+
+  SQLite::Database &connection;
+  Query find;
+  Query insertAnswers;
+  Query insertLoop;
+};
+
+StoredResult resultFrom(const Query &row) {
+  StoredResult result;
+  result.position = row["position"].getUInt();
+  result.moduleId = row["module_id"].getInt64();
+  result.answersId = row["answers_id"].getInt64();
+  v1::ModuleResult &module = result.module;
+  module.set_path(row["path"].getString());
+  v1::Status status{};
+  if (!v1::Status_Parse(row["status"].getString(), &status) ||
+      !result.costs.ParseFromString(row["function_costs"].getString()))
+    throw Error(Error::DataLoss, "the result of {} is damaged", module.path());
+  module.set_status(status);
+  if (!row["error"].isNull())
+    module.set_error(row["error"].getString());
+  module.set_analysis_seconds(secondsOf(row["cost"].getInt64()));
+
+  v1::Totals &totals = result.totals;
+  totals = totalsOf(module);
+  totals.set_functions(row["functions"].getUInt());
+  totals.set_loops(row["loops"].getUInt());
+  totals.set_exact(row["exact"].getUInt());
+  totals.set_constant_max(row["constant_max"].getUInt());
+  totals.set_symbolic_max(row["symbolic_max"].getUInt());
+  totals.set_predicated(row["predicated"].getUInt());
+  totals.set_values(row["value_count"].getUInt());
+  totals.set_recurrences(row["recurrences"].getUInt());
+  return result;
+}
+
+} // namespace
+
+std::vector<PendingModule> pendingModules(Database &database, uint32_t runId) {
+  std::vector<PendingModule> pending;
+  database.read([&](SQLite::Database &connection) {
+    Query select(connection,
+                 "SELECT position, module_id, discovered FROM results "
+                 "JOIN modules ON modules.id = module_id "
+                 "WHERE run_id = ? AND status = 'PENDING' ORDER BY size DESC, position");
+    for (select.with(runId); select.step();)
+      pending.push_back({select["position"].getUInt(), select["module_id"].getInt64(),
+                         select["discovered"].getInt() != 0});
+  });
+  return pending;
+}
+
+void recordResults(Database &database, uint32_t runId, std::span<const v1::TaskResult> results,
+                   const Indexer &index) {
+  database.write([&](SQLite::Database &connection) {
+    if (!Query(connection, "SELECT id FROM runs WHERE id = ?").with(runId).step())
+      throw Error(Error::NotFound, "run #{} has been deleted", runId);
+    AnswerWriter answers(connection);
+    Query update(connection, "UPDATE results SET status = ?, error = ?, answers_id = ?, cost = ?, "
+                             "function_costs = ? "
+                             "WHERE run_id = ? AND position = ? AND status = 'PENDING'");
+    int recorded = 0;
+    for (const v1::TaskResult &result : results) {
+      bool ok = result.status() == v1::OK;
+      std::optional<int64_t> answersId;
+      if (ok)
+        answersId = answers.store(result, index);
+      std::string costs = result.costs().SerializeAsString();
+      recorded += update
+                      .with(v1::Status_Name(result.status()), nullUnless(!ok, result.error()),
+                            answersId, nullUnless(ok, totalOf(result.costs())),
+                            nullUnless(ok, Blob{costs}), runId, result.id())
+                      .execute();
+    }
+    Query(connection, "UPDATE runs SET modules_done = modules_done + ? WHERE id = ?")
+        .with(recorded, runId)
+        .execute();
+  });
+}
+
+void forEachResult(Database &database, uint32_t runId, uint32_t firstPosition,
+                   const std::function<bool(StoredResult &)> &visit) {
+  database.read([&](SQLite::Database &connection) {
+    Query select(connection,
+                 "SELECT results.*, path, functions, loops, exact, constant_max, symbolic_max, "
+                 "predicated, value_count, recurrences FROM results "
+                 "JOIN paths ON paths.id = path_id LEFT JOIN answers ON answers.id = answers_id "
+                 "WHERE run_id = ? AND position >= ? ORDER BY position");
+    for (select.with(runId, firstPosition); select.step();)
+      if (StoredResult result = resultFrom(select); !visit(result))
+        break;
+  });
+}
+
+std::string packedAnswers(Database &database, int64_t answersId) {
+  std::string packed;
+  database.read([&](SQLite::Database &connection) {
+    Query find(connection, "SELECT packed FROM answers WHERE id = ?");
+    if (!find.with(answersId).step())
+      throw Error(Error::NotFound, "the run has been deleted");
+    packed = find["packed"].getString();
+  });
+  return packed;
+}
+
+std::vector<v1::Report::Reason> countReasons(Database &database, uint32_t runId) {
+  std::vector<v1::Report::Reason> reasons;
+  database.read([&](SQLite::Database &connection) {
+    Query select(connection, "SELECT reason, count(*) AS loops FROM results "
+                             "JOIN loops USING (answers_id) WHERE run_id = ? AND reason NOT NULL "
+                             "GROUP BY reason ORDER BY loops DESC, reason");
+    for (select.with(runId); select.step();) {
+      reasons.emplace_back().set_reason(select["reason"].getString());
+      reasons.back().set_loops(select["loops"].getUInt());
+    }
+  });
+  return reasons;
+}
+
+} // namespace scevtrack::storage

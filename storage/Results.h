@@ -1,0 +1,49 @@
+// What became of each module of a run, and the answers, stored by content.
+#pragma once
+
+#include "scevtrack/v1/worker.pb.h"
+#include "storage/Database.h"
+
+#include <span>
+
+namespace scevtrack::storage {
+
+struct PendingModule {
+  uint32_t position;
+  int64_t moduleId;
+  bool discovered;
+};
+
+/// Largest first.
+std::vector<PendingModule> pendingModules(Database &database, uint32_t runId);
+
+/// Gives the loops in packed answers. Called only for answers that are new to the database.
+using Indexer = std::function<v1::ModuleResult(const v1::TaskResult &)>;
+
+/// Stores all the results or none. A result's id is its module's position; a second result for a
+/// module is ignored.
+void recordResults(Database &database, uint32_t runId, std::span<const v1::TaskResult> results,
+                   const Indexer &index);
+
+struct StoredResult {
+  uint32_t position = 0;
+  /// Without its functions.
+  v1::ModuleResult module;
+  /// Equal ids mean equal content, and equal answers. 0 where there is none.
+  int64_t moduleId = 0;
+  int64_t answersId = 0;
+  v1::PackedCosts costs;
+  /// Of this module alone.
+  v1::Totals totals;
+};
+
+/// Visits a run's modules in order of path, from `firstPosition`, until `visit` returns false.
+void forEachResult(Database &database, uint32_t runId, uint32_t firstPosition,
+                   const std::function<bool(StoredResult &)> &visit);
+
+std::string packedAnswers(Database &database, int64_t answersId);
+
+/// Most frequent first.
+std::vector<v1::Report::Reason> countReasons(Database &database, uint32_t runId);
+
+} // namespace scevtrack::storage

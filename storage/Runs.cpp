@@ -1,0 +1,152 @@
+#include "storage/Runs.h"
+
+#include "proto/wire/Error.h"
+#include "storage/Query.h"
+
+#include <google/protobuf/util/json_util.h>
+
+namespace scevtrack::storage {
+namespace {
+
+std::string toJson(const v1::Options &options) {
+  google::protobuf::util::JsonPrintOptions style;
+  style.preserve_proto_field_names = true;
+  std::string json;
+  if (!google::protobuf::util::MessageToJsonString(options, &json, style).ok())
+    throw Error(Error::InvalidArgument, "the options cannot be stored as JSON");
+  return json;
+}
+
+v1::Run runFrom(const Query &row) {
+  v1::Run run;
+  run.set_id(row["id"].getUInt());
+  v1::RunLabels &labels = *run.mutable_labels();
+  labels.set_commit(row["commit_name"].getString());
+  labels.set_parent(row["parent"].getString());
+  labels.set_branch(row["branch"].getString());
+  labels.set_date(row["date"].getString());
+  labels.set_corpus(row["corpus"].getString());
+  v1::Analyst &analyst = *run.mutable_analyst();
+  analyst.set_engine_version(row["engine_version"].getString());
+  analyst.set_host(row["host"].getString());
+  analyst.set_hash_scheme(row["hash_scheme"].getUInt());
+  analyst.set_query_set(row["query_set"].getUInt());
+  run.set_corpus_digest(row["corpus_digest"].getString());
+  run.set_modules(row["modules"].getUInt());
+  run.set_modules_done(row["modules_done"].getUInt());
+  if (!row["error"].isNull())
+    run.set_error(row["error"].getString());
+  v1::Run::State state{};
+  if (!v1::Run::State_Parse(row["state"].getString(), &state) ||
+      !google::protobuf::util::JsonStringToMessage(row["options"].getString(),
+                                                   run.mutable_options())
+           .ok())
+    throw Error(Error::DataLoss, "the record of run #{} is damaged", run.id());
+  run.set_state(state);
+  return run;
+}
+
+template <class... Parameters>
+std::vector<v1::Run> selectRuns(Database &database, const std::string &clauses,
+                                const Parameters &...parameters) {
+  std::vector<v1::Run> runs;
+  database.read([&](SQLite::Database &connection) {
+    Query select(connection, "SELECT * FROM runs " + clauses);
+    for (select.with(parameters...); select.step();)
+      runs.push_back(runFrom(select));
+  });
+  return runs;
+}
+
+void insertResultRows(SQLite::Database &connection, uint32_t runId,
+                      const v1::StartRunRequest &request) {
+  Query findModule(connection, "SELECT id FROM modules WHERE digest = ?");
+  Query addPath(connection, "INSERT INTO paths (path) VALUES (?) ON CONFLICT DO NOTHING");
+  Query insert(
+      connection,
+      "INSERT INTO results (run_id, position, path_id, module_id, discovered, status, error)"
+      "VALUES (?, ?, (SELECT id FROM paths WHERE path = ?), ?, ?, ?, ?)");
+  uint32_t position = 0;
+  for (const v1::ModuleEntry &entry : request.modules()) {
+    bool pending = entry.status() == v1::PENDING;
+    std::optional<int64_t> moduleId = findModule.with(Blob{entry.digest()}).integer();
+    if (pending && !moduleId)
+      throw Error(Error::FailedPrecondition, "the content of {} has not been uploaded",
+                  entry.path());
+    addPath.with(entry.path()).execute();
+    insert
+        .with(runId, position++, entry.path(), moduleId, entry.discovered(),
+              v1::Status_Name(entry.status()), nullUnless(!pending, entry.error()))
+        .execute();
+  }
+}
+
+} // namespace
+
+uint32_t createRun(Database &database, const v1::StartRunRequest &request,
+                   const std::string &corpusDigest) {
+  auto settled = std::ranges::count_if(request.modules(), [](const v1::ModuleEntry &entry) {
+    return entry.status() != v1::PENDING;
+  });
+  const v1::RunLabels &labels = request.labels();
+  uint32_t runId = 0;
+  database.write([&](SQLite::Database &connection) {
+    Query(connection,
+          "INSERT INTO runs (commit_name, parent, branch, date, corpus, corpus_digest, "
+          "engine, options, modules, modules_done) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)")
+        .with(labels.commit(), labels.parent(), labels.branch(), labels.date(), labels.corpus(),
+              corpusDigest, request.options().engine(), toJson(request.options()),
+              request.modules_size(), settled)
+        .execute();
+    runId = static_cast<uint32_t>(connection.getLastInsertRowid());
+    insertResultRows(connection, runId, request);
+  });
+  return runId;
+}
+
+void finishRun(Database &database, uint32_t runId, v1::Run::State state, const v1::Analyst &analyst,
+               const std::optional<std::string> &error) {
+  database.writeDurably([&](SQLite::Database &connection) {
+    Query update(connection,
+                 "UPDATE runs SET state = ?2, error = ?3, engine_version = ?4, host = ?5, "
+                 "hash_scheme = ?6, query_set = ?7 "
+                 "WHERE id = ?1 AND (?2 != 'COMPLETE' OR modules_done = modules)");
+    if (update
+            .with(runId, v1::Run::State_Name(state), error, analyst.engine_version(),
+                  analyst.host(), analyst.hash_scheme(), analyst.query_set())
+            .execute() == 0)
+      throw Error(Error::Internal, "run #{} lacks results, or has been deleted", runId);
+  });
+}
+
+std::optional<v1::Run> findRun(Database &database, uint32_t runId) {
+  std::vector<v1::Run> runs = selectRuns(database, "WHERE id = ?", runId);
+  return runs.empty() ? std::nullopt : std::optional(runs.front());
+}
+
+std::vector<v1::Run> runsOfCommit(Database &database, const std::string &commit) {
+  return selectRuns(database, "WHERE commit_name = ? ORDER BY id DESC", commit);
+}
+
+std::vector<v1::Run> runsBefore(Database &database, uint32_t runId, uint32_t limit) {
+  return selectRuns(database, "WHERE id < ? ORDER BY id DESC LIMIT ?", runId, limit);
+}
+
+void deleteRun(Database &database, uint32_t runId) {
+  auto onlyThisRunUses = [](const char *column) {
+    return fmt::format("(SELECT {0} FROM results WHERE run_id = ?1 "
+                       "EXCEPT SELECT {0} FROM results WHERE run_id != ?1)",
+                       column);
+  };
+  database.writeDurably([&](SQLite::Database &connection) {
+    for (const std::string &rows :
+         {"loops WHERE answers_id IN " + onlyThisRunUses("answers_id"),
+          "answers WHERE id IN " + onlyThisRunUses("answers_id"),
+          "modules WHERE id IN " + onlyThisRunUses("module_id"),
+          "paths WHERE id IN " + onlyThisRunUses("path_id"),
+          std::string("results WHERE run_id = ?1"), std::string("runs WHERE id = ?1")})
+      Query(connection, "DELETE FROM " + rows).with(runId).execute();
+  });
+}
+
+} // namespace scevtrack::storage

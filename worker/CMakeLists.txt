@@ -1,0 +1,20 @@
+add_library(adapter STATIC adapter/Adapter.cpp adapter/Identities.cpp adapter/Obstacles.cpp
+                           adapter/Preparation.cpp adapter/Reader.cpp adapter/Transcript.cpp)
+target_link_libraries(adapter PUBLIC dag llvm)
+
+add_library(llvm-analysis STATIC adapter/LlvmAnalysis.cpp)
+target_link_libraries(llvm-analysis PUBLIC adapter)
+
+function(add_engine name entry_point analysis)
+  add_library(engine-${name} MODULE ${entry_point})
+  target_link_libraries(engine-${name} PRIVATE ${analysis})
+  set_target_properties(engine-${name} PROPERTIES
+    PREFIX "" OUTPUT_NAME ${name} LIBRARY_OUTPUT_DIRECTORY ${SCEVTRACK_PRIVATE_DIR}/engines)
+endfunction()
+add_engine(llvm adapter/LlvmEngine.cpp llvm-analysis)
+
+add_executable(scevtrack-worker Confinement.cpp Pipeline.cpp Watchdog.cpp main.cpp)
+# mimalloc comes first, so that it replaces malloc for LLVM too.
+target_link_libraries(scevtrack-worker PRIVATE ${MIMALLOC} channel TBB::tbb PkgConfig::seccomp
+                                               ${CMAKE_DL_LIBS})
+set_target_properties(scevtrack-worker PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${SCEVTRACK_PRIVATE_DIR})

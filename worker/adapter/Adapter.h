@@ -1,0 +1,27 @@
+// Makes an Engine of an Analyser: reads a module, prepares it, and meters each function.
+#pragma once
+
+#include "worker/adapter/Analysis.h"
+#include "worker/adapter/Engine.h"
+
+namespace scevtrack::adapter {
+
+class Adapter final : public Engine {
+public:
+  Adapter(std::string engineVersion, Analyser analyser)
+      : engineVersion(std::move(engineVersion)), analyser(analyser) {}
+
+  std::string version() const override { return engineVersion; }
+  std::optional<std::string> configure(const EngineSettings &settings) override;
+  Outcome analyze(const std::string &content, Observer &observer) const override;
+
+private:
+  void analyzeModule(llvm::Module &module, Observer &observer, Outcome &outcome) const;
+  bool needsPassManager() const { return !passes.empty() && passes != answers::defaultPasses; }
+
+  std::string engineVersion;
+  Analyser analyser;
+  std::string passes;
+};
+
+} // namespace scevtrack::adapter

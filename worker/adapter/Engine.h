@@ -1,0 +1,56 @@
+// The boundary between a worker, which knows no LLVM, and an engine: a shared object that holds the
+// adapter and brings its own LLVM. Only the standard library's types cross it, and no exceptions.
+#pragma once
+
+#include "proto/answers/Answers.h"
+
+#include <optional>
+
+namespace scevtrack {
+
+struct EngineSettings {
+  std::string passes;
+  std::vector<std::string> llvmOptions;
+};
+
+/// Why a module was not analysed.
+struct InputFault {
+  enum Kind : uint8_t { Unreadable, Invalid, TooNew, NoBitcode };
+
+  Kind kind;
+  std::string message;
+};
+
+struct Outcome {
+  std::optional<InputFault> fault;
+  answers::Module answers;
+  /// What the standard query set cost, for each function of `answers`.
+  std::vector<uint64_t> costs;
+};
+
+/// The worker's view of one analysis, used on the analysing thread.
+class Observer {
+public:
+  virtual ~Observer() = default;
+
+  /// Says what is about to be done, and to what, for the message if it never ends.
+  virtual void begin(std::string_view activity, std::string_view function = {}) = 0;
+  /// The thread's cost so far.
+  virtual uint64_t readMeter() = 0;
+};
+
+class Engine {
+public:
+  virtual ~Engine() = default;
+
+  virtual std::string version() const = 0;
+  /// Call once, before `analyze`: LLVM's options are global. Returns why the settings are bad.
+  virtual std::optional<std::string> configure(const EngineSettings &settings) = 0;
+  /// Thread-safe. `content` is text IR, bitcode or an object file.
+  virtual Outcome analyze(const std::string &content, Observer &observer) const = 0;
+};
+
+} // namespace scevtrack
+
+/// The one symbol that an engine exports. The engine lives as long as the process.
+extern "C" [[gnu::visibility("default")]] scevtrack::Engine *scevtrackEngine();

@@ -1,0 +1,217 @@
+// LLVM's ScalarEvolution as an engine. No other file of the product includes its headers.
+#include "worker/adapter/Analysis.h"
+#include "worker/adapter/Obstacles.h"
+
+#include <llvm/Analysis/AssumptionCache.h>
+#include <llvm/Analysis/ScalarEvolution.h>
+#include <llvm/Analysis/ScalarEvolutionExpressions.h>
+
+using namespace llvm;
+
+namespace scevtrack::adapter {
+namespace {
+
+using answers::NodeId;
+using answers::noNode;
+using answers::Op;
+
+Op operatorOf(const SCEV &expression) {
+  switch (expression.getSCEVType()) {
+  case scVScale:
+    return Op::VScale;
+  case scTruncate:
+    return Op::Trunc;
+  case scZeroExtend:
+    return Op::ZExt;
+  case scSignExtend:
+    return Op::SExt;
+  case scPtrToInt:
+    return Op::PtrToInt;
+  case scAddExpr:
+    return Op::Add;
+  case scMulExpr:
+    return Op::Mul;
+  case scUDivExpr:
+    return Op::UDiv;
+  case scAddRecExpr:
+    return Op::AddRec;
+  case scUMaxExpr:
+    return Op::UMax;
+  case scSMaxExpr:
+    return Op::SMax;
+  case scUMinExpr:
+    return Op::UMin;
+  case scSMinExpr:
+    return Op::SMin;
+  case scSequentialUMinExpr:
+    return Op::UMinSeq;
+  default:
+    report_fatal_error("scevtrack does not know this kind of SCEV node");
+  }
+}
+
+/// The flags that LLVM's printer would show.
+uint8_t flagsOf(const SCEV &expression) {
+  if (!isa<SCEVAddExpr, SCEVMulExpr, SCEVAddRecExpr>(&expression))
+    return 0;
+  const auto &nary = *cast<SCEVNAryExpr>(&expression);
+  return (nary.hasNoUnsignedWrap() ? answers::NUW : 0) |
+         (nary.hasNoSignedWrap() ? answers::NSW : 0) |
+         (nary.hasNoSelfWrap() && isa<SCEVAddRecExpr>(nary) ? answers::NW : 0);
+}
+
+/// Copies SCEVs into the neutral form, each node once, with the flags that it has at that moment.
+class Translator {
+public:
+  Translator(ScalarEvolution &evolution, Transcript &transcript, size_t expectedNodes)
+      : evolution(evolution), transcript(transcript), nodes(expectedNodes) {}
+
+  NodeId translate(const SCEV *root) {
+    if (isa<SCEVCouldNotCompute>(root))
+      return noNode;
+    SmallVector<const SCEV *, 16> work{root};
+    while (!work.empty()) {
+      const SCEV *top = work.back();
+      size_t waiting = work.size();
+      if (!nodes.count(top)) {
+        for (const SCEV *operand : reverse(top->operands()))
+          if (!nodes.count(operand))
+            work.push_back(operand);
+        if (work.size() > waiting)
+          continue;
+        NodeId node = translateOne(*top);
+        nodes[top] = node;
+      }
+      work.pop_back();
+    }
+    return nodes.lookup(root);
+  }
+
+  void translate(const SCEVPredicate &predicate, std::vector<NodeId> &conditions) {
+    if (const auto *compare = dyn_cast<SCEVComparePredicate>(&predicate)) {
+      NodeId left = translate(compare->getLHS());
+      NodeId right = translate(compare->getRHS());
+      conditions.push_back(transcript.comparison(compare->getPredicate(), left, right));
+      return;
+    }
+    // LLVM flattens unions before it returns them.
+    const auto &wrap = cast<SCEVWrapPredicate>(predicate);
+    std::array recurrence{translate(wrap.getExpr())};
+    if (wrap.getFlags() & SCEVWrapPredicate::IncrementNUSW)
+      conditions.push_back(transcript.dag().add(Op::Nusw, 1, recurrence));
+    if (wrap.getFlags() & SCEVWrapPredicate::IncrementNSSW)
+      conditions.push_back(transcript.dag().add(Op::Nssw, 1, recurrence));
+  }
+
+private:
+  NodeId translateOne(const SCEV &expression) {
+    if (const auto *constant = dyn_cast<SCEVConstant>(&expression))
+      return transcript.constant(constant->getAPInt());
+    auto width = static_cast<unsigned>(evolution.getTypeSizeInBits(expression.getType()));
+    if (const auto *unknown = dyn_cast<SCEVUnknown>(&expression))
+      return transcript.opaque(*unknown->getValue(), width);
+
+    SmallVector<NodeId> operands;
+    for (const SCEV *operand : expression.operands())
+      operands.push_back(nodes.lookup(operand));
+    uint32_t detail = 0;
+    if (const auto *recurrence = dyn_cast<SCEVAddRecExpr>(&expression))
+      detail = transcript.symbolOf(*recurrence->getLoop());
+    else if (const auto *cast = dyn_cast<SCEVPtrToIntExpr>(&expression))
+      detail = cast->getOperand()->getType()->getPointerAddressSpace();
+    return transcript.dag().add(operatorOf(expression), width, operands, flagsOf(expression),
+                                detail);
+  }
+
+  ScalarEvolution &evolution;
+  Transcript &transcript;
+  DenseMap<const SCEV *, NodeId> nodes;
+};
+
+class LlvmAnalysis final : public Analysis {
+public:
+  explicit LlvmAnalysis(const Subject &subject)
+      : subject(subject), assumptions(subject.function),
+        evolution(subject.function, subject.libraries, assumptions, subject.dominators,
+                  subject.loopInfo) {
+    loops.reserve(subject.loops.size());
+    for (const Loop *loop : subject.loops)
+      loops.push_back({evolution.getBackedgeTakenCount(loop),
+                       evolution.getConstantMaxBackedgeTakenCount(loop),
+                       evolution.getSymbolicMaxBackedgeTakenCount(loop),
+                       evolution.getSmallConstantTripMultiple(loop)});
+    values.reserve(subject.values.size());
+    for (Instruction *value : subject.values) {
+      const SCEV *expression = evolution.getSCEV(value);
+      values.push_back({expression, evolution.getUnsignedRange(expression),
+                        evolution.getSignedRange(expression)});
+    }
+  }
+
+  void transcribe(Transcript &transcript) override {
+    Translator translator(evolution, transcript, 2 * values.size());
+    for (size_t i = 0; i < loops.size(); ++i) {
+      transcript.loop(i).counts = {translator.translate(loops[i].exact),
+                                   translator.translate(loops[i].constantMax),
+                                   translator.translate(loops[i].symbolicMax)};
+      transcript.loop(i).tripMultiple = loops[i].tripMultiple;
+    }
+    for (size_t i = 0; i < values.size(); ++i)
+      transcript.addValue(*subject.values[i], translator.translate(values[i].expression),
+                          values[i].unsignedRange, values[i].signedRange);
+    // Further queries can add flags to the nodes above, so they come last.
+    for (size_t i = 0; i < loops.size(); ++i)
+      askExtras(*subject.loops[i], transcript.loop(i), transcript, translator);
+  }
+
+private:
+  struct LoopAnswers {
+    const SCEV *exact;
+    const SCEV *constantMax;
+    const SCEV *symbolicMax;
+    unsigned tripMultiple;
+  };
+  struct ValueAnswers {
+    const SCEV *expression;
+    ConstantRange unsignedRange;
+    ConstantRange signedRange;
+  };
+
+  void askExtras(const Loop &loop, answers::Loop &record, Transcript &transcript,
+                 Translator &translator) {
+    for (const BasicBlock *block : Transcript::severalExits(loop)) {
+      auto count = [&](ScalarEvolution::ExitCountKind kind) {
+        return translator.translate(evolution.getExitCount(&loop, block, kind));
+      };
+      record.exits.push_back(
+          {transcript.nameOf(*block),
+           {count(ScalarEvolution::Exact), count(ScalarEvolution::ConstantMaximum),
+            count(ScalarEvolution::SymbolicMaximum)}});
+    }
+    if (record.counts.exact != noNode)
+      return;
+
+    if (!blameObstacle(loop, transcript, record))
+      record.reason = "unsolved";
+    SmallVector<const SCEVPredicate *, 4> predicates;
+    record.predicated =
+        translator.translate(evolution.getPredicatedBackedgeTakenCount(&loop, predicates));
+    if (record.predicated != noNode)
+      for (const SCEVPredicate *predicate : predicates)
+        translator.translate(*predicate, record.conditions);
+  }
+
+  const Subject &subject;
+  AssumptionCache assumptions;
+  ScalarEvolution evolution;
+  std::vector<LoopAnswers> loops;
+  std::vector<ValueAnswers> values;
+};
+
+} // namespace
+
+std::unique_ptr<Analysis> analyseWithLlvm(const Subject &subject) {
+  return std::make_unique<LlvmAnalysis>(subject);
+}
+
+} // namespace scevtrack::adapter

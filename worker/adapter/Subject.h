@@ -1,0 +1,36 @@
+// A function, with everything about it that is not part of an engine's cost.
+#pragma once
+
+#include <llvm/Analysis/LoopInfo.h>
+#include <llvm/IR/Dominators.h>
+
+namespace llvm {
+class TargetLibraryInfo;
+}
+
+namespace scevtrack::adapter {
+
+struct Subject {
+  /// All arguments must outlive the Subject, and the function must not change.
+  Subject(llvm::Function &function, llvm::DominatorTree &dominators, llvm::LoopInfo &loopInfo,
+          llvm::TargetLibraryInfo &libraries)
+      : function(function), dominators(dominators), loopInfo(loopInfo), libraries(libraries),
+        loops(loopInfo.getLoopsInPreorder()) {
+    for (llvm::BasicBlock &block : function)
+      if (loopInfo.getLoopFor(&block))
+        for (llvm::Instruction &instruction : block)
+          if (instruction.getType()->isIntOrPtrTy() && !llvm::isa<llvm::CmpInst>(instruction))
+            values.push_back(&instruction);
+  }
+
+  llvm::Function &function;
+  llvm::DominatorTree &dominators;
+  llvm::LoopInfo &loopInfo;
+  llvm::TargetLibraryInfo &libraries;
+
+  // What the standard query set asks about, in its order.
+  llvm::SmallVector<llvm::Loop *, 4> loops;
+  std::vector<llvm::Instruction *> values;
+};
+
+} // namespace scevtrack::adapter

@@ -1,0 +1,90 @@
+#include "worker/adapter/Transcript.h"
+
+#include <llvm/Demangle/Demangle.h>
+#include <llvm/IR/DebugInfoMetadata.h>
+
+using namespace llvm;
+
+namespace scevtrack::adapter {
+namespace {
+
+template <class Vector> void appendWords(Vector &words, const APInt &value) {
+  if (value.isSingleWord()) {
+    words.push_back(value.getSExtValue());
+    return;
+  }
+  APInt whole = value.sext(64 * value.getNumWords());
+  for (uint64_t word : ArrayRef(whole.getRawData(), whole.getNumWords()))
+    words.push_back(static_cast<int64_t>(word));
+}
+
+} // namespace
+
+Transcript::Transcript(const Subject &subject) : subject(subject), identities(subject) {
+  function.name = subject.function.hasName() ? subject.function.getName().str()
+                                             : identities.symbolOf(subject.function).name.substr(1);
+  if (std::string demangled = demangle(function.name); demangled != function.name)
+    function.demangled = std::move(demangled);
+
+  symbols.reserve(2 * subject.values.size());
+  function.values.reserve(subject.values.size());
+  function.rangeWords.reserve(4 * subject.values.size());
+  // Headers come first, so a loop's symbol is also its index.
+  for (const Loop *loop : subject.loops) {
+    answers::Loop &record = function.loops.emplace_back();
+    record.header = symbolOf(*loop);
+    record.depth = loop->getLoopDepth();
+    if (DebugLoc location = loop->getStartLoc()) {
+      record.file = location->getFilename().str();
+      record.line = location->getLine();
+    }
+  }
+}
+
+answers::NodeId Transcript::constant(const APInt &value) {
+  SmallVector<int64_t, 2> words;
+  appendWords(words, value);
+  return dag().addConstant(value.getBitWidth(), words);
+}
+
+answers::NodeId Transcript::opaque(const Value &value, unsigned width) {
+  return dag().add(answers::Op::Symbol, width, {}, 0, symbolOf(value));
+}
+
+answers::NodeId Transcript::comparison(CmpInst::Predicate predicate, answers::NodeId left,
+                                       answers::NodeId right) {
+  constexpr int offset = static_cast<int>(answers::Op::Eq) - CmpInst::ICMP_EQ;
+  static_assert(static_cast<int>(answers::Op::Sle) == CmpInst::ICMP_SLE + offset);
+  return dag().add(static_cast<answers::Op>(predicate + offset), 1, std::array{left, right});
+}
+
+SmallVector<BasicBlock *> Transcript::severalExits(const Loop &loop) {
+  SmallVector<BasicBlock *> exiting;
+  loop.getExitingBlocks(exiting);
+  if (exiting.size() == 1)
+    exiting.clear();
+  return exiting;
+}
+
+void Transcript::addValue(const Instruction &value, answers::NodeId expression,
+                          const ConstantRange &unsignedRange, const ConstantRange &signedRange) {
+  function.values.push_back({symbolOf(value), expression,
+                             symbolOf(*subject.loopInfo.getLoopFor(value.getParent())),
+                             static_cast<uint32_t>(function.rangeWords.size())});
+  for (const ConstantRange *range : {&unsignedRange, &signedRange}) {
+    assert(range->getBitWidth() == dag()[expression].width);
+    appendWords(function.rangeWords, range->getLower());
+    appendWords(function.rangeWords, range->getUpper());
+  }
+}
+
+answers::SymbolId Transcript::symbolOf(const Value &value) {
+  auto [entry, isNew] = symbols.try_emplace(&value);
+  if (isNew) {
+    entry->second = dag().addSymbol(identities.symbolOf(value));
+    valuesBySymbol.push_back(&value);
+  }
+  return entry->second;
+}
+
+} // namespace scevtrack::adapter
