@@ -36,6 +36,7 @@ Server::Server(const ServerConfig &config) {
   requireLocalAddress(address);
   parts = std::make_unique<Parts>(config);
 
+  keepGrpcUp();
   grpc::EnableDefaultHealthCheckService(true);
   grpc::reflection::InitProtoReflectionServerBuilderPlugin();
   grpc::ServerBuilder builder;

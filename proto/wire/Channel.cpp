@@ -4,6 +4,7 @@
 #include "proto/wire/Limits.h"
 
 #include <arpa/inet.h>
+#include <grpc/grpc.h>
 #include <grpcpp/create_channel.h>
 
 namespace scevtrack {
@@ -26,9 +27,12 @@ void requireLocalAddress(const std::string &address) {
               address);
 }
 
+void keepGrpcUp() { grpc_init(); }
+
 Connection::Connection(const std::string &address, std::string token)
     : address(address), token(std::move(token)) {
   requireLocalAddress(address);
+  keepGrpcUp();
   grpc::ChannelArguments arguments;
   arguments.SetMaxReceiveMessageSize(limits::messageBytes);
   // gRPC would otherwise obey http_proxy, and hand the token to the proxy.

@@ -19,6 +19,10 @@ inline std::string bearer(const std::string &token) { return "Bearer " + token; 
 /// tokens nor modules may leave the machine.
 void requireLocalAddress(const std::string &address);
 
+/// Keeps gRPC up until the process ends. Its global shutdown waits ten seconds for an idle poller
+/// whenever a write has recently had to wait.
+void keepGrpcUp();
+
 class Connection {
 public:
   Connection(const std::string &address, std::string token);

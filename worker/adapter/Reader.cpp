@@ -122,9 +122,11 @@ ReadResult readUnverified(StringRef content, LLVMContext &context) {
   case file_magic::elf_executable:
   case file_magic::elf_shared_object:
   case file_magic::macho_object:
-  case file_magic::coff_object:
   case file_magic::wasm_object:
     return readObject(content, context);
+  case file_magic::coff_object:
+    // LLVM takes anything that starts with two zeros for a COFF object.
+    return content[0] == '\0' ? readText(content, context) : readObject(content, context);
   default:
     return readText(content, context);
   }

@@ -28,10 +28,11 @@ fs::path commonFolder(const fs::path &a, const fs::path &b) {
 
 bool looksLikeModule(const fs::directory_entry &entry) {
   std::error_code error;
+  bool byName = kindByName(entry.path()) != FileKind::Other;
   // A dangling link is reported, while a pipe or a device would block.
   if (!entry.is_regular_file(error))
-    return !entry.exists(error) && hasModuleSuffix(entry.path());
-  if (hasModuleSuffix(entry.path()))
+    return !entry.exists(error) && byName;
+  if (byName)
     return true;
   std::string magic(4, '\0');
   std::ifstream(entry.path(), std::ios::binary).read(magic.data(), std::ssize(magic));
@@ -70,7 +71,7 @@ private:
         if (name != ".git")
           (entry.is_symlink() ? links : folders).emplace_back(entry.path(), entryLabel);
       } else if (looksLikeModule(entry)) {
-        files.push_back({entry.path(), entryLabel, true, ""});
+        files.push_back({entry.path(), entryLabel, kindByName(name) == FileKind::Object, ""});
       }
     }
   }
@@ -115,16 +116,17 @@ Corpus discover(const std::vector<std::string> &paths) {
   return corpus;
 }
 
-bool hasModuleSuffix(const fs::path &path) {
+FileKind kindByName(const fs::path &path) {
   fs::path name = absl::AsciiStrToLower(path.filename().string());
   // macOS leaves a "._x.bc" of file attributes beside each "x.bc" that it copies.
   if (name.native().starts_with("._"))
-    return false;
+    return FileKind::Other;
   if (name.extension() == ".gz" || name.extension() == ".zst" || name.extension() == ".zstd")
     name = name.stem();
   fs::path suffix = name.extension();
-  return suffix == ".ll" || suffix == ".bc" || suffix == ".o" || suffix == ".a" ||
-         suffix == ".rlib";
+  if (suffix == ".ll" || suffix == ".bc")
+    return FileKind::Ir;
+  return suffix == ".o" || suffix == ".a" || suffix == ".rlib" ? FileKind::Object : FileKind::Other;
 }
 
 bool startsLikeBitcode(std::string_view bytes) {

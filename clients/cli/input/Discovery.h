@@ -12,7 +12,7 @@ struct InputFile {
   std::filesystem::path path;
   /// Relative to the corpus's root.
   std::string label;
-  /// Found in a folder rather than named by the user.
+  /// An Object that was found in a folder rather than named by the user.
   bool discovered = false;
   /// Why a folder could not be listed.
   std::string error;
@@ -29,8 +29,10 @@ struct Corpus {
 /// are followed, but into no folder twice.
 Corpus discover(const std::vector<std::string> &paths);
 
-/// Whether a file in a folder or an archive is worth reading, by its name.
-bool hasModuleSuffix(const std::filesystem::path &path);
+/// An Object is an object file or a library, which may well hold no bitcode.
+enum class FileKind : uint8_t { Ir, Object, Other };
+
+FileKind kindByName(const std::filesystem::path &path);
 bool startsLikeBitcode(std::string_view bytes);
 
 } // namespace scevtrack::cli

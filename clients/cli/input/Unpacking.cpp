@@ -49,11 +49,15 @@ public:
            archive_format(get()) != ARCHIVE_FORMAT_EMPTY;
   }
 
+  bool isLibrary() const {
+    return (archive_format(get()) & ARCHIVE_FORMAT_BASE_MASK) == ARCHIVE_FORMAT_AR;
+  }
+  bool isCompressed() const { return archive_filter_count(get()) > 1; }
+
   /// libarchive takes a header of `ar` that is cut short for the end of the archive.
   bool stoppedShortOf(uintmax_t fileSize) const {
-    return (archive_format(get()) & ARCHIVE_FORMAT_BASE_MASK) == ARCHIVE_FORMAT_AR &&
-           std::cmp_less(archive_filter_bytes(get(), -1), fileSize) &&
-           archive_filter_count(get()) == 1;
+    return isLibrary() && !isCompressed() &&
+           std::cmp_less(archive_filter_bytes(get(), -1), fileSize);
   }
 
   /// None if the member is over the limit.
@@ -101,6 +105,8 @@ public:
       archive_entry *first = reader.next();
       if (reader.isArchive())
         unpackMembers(reader, first, size);
+      else if (size > limits::moduleBytes && !reader.isCompressed())
+        emit(std::nullopt);
       else
         emit(first ? reader.content(first) : "");
     } catch (const Fault &fault) {
@@ -139,16 +145,18 @@ private:
       throw Fault{v1::TOO_LARGE, fmt::format("archives nested more than {} deep", deepestNesting)};
     std::map<std::string, unsigned> timesSeen;
     for (; entry; entry = reader.next()) {
-      if (archive_entry_filetype(entry) != AE_IFREG || !archive_entry_pathname(entry) ||
-          archive_entry_hardlink(entry))
+      if (archive_entry_filetype(entry) == AE_IFDIR || !archive_entry_pathname(entry) ||
+          archive_entry_hardlink(entry) || archive_entry_symlink(entry))
         continue;
       std::string name = archive_entry_pathname(entry);
       std::optional<std::string> content = reader.content(entry);
-      if (!hasModuleSuffix(name) && !startsLikeBitcode(content.value_or("")))
+      FileKind kind = kindByName(name);
+      if (kind == FileKind::Other && !startsLikeBitcode(content.value_or("")))
         continue;
       if (unsigned times = ++timesSeen[name]; times > 1)
         name += fmt::format("#{}", times);
-      Unpacker member(sink, fmt::format("{}({})", label, name), /*discovered=*/true, depth + 1);
+      Unpacker member(sink, fmt::format("{}({})", label, name), kind == FileKind::Object,
+                      depth + 1);
       if (content)
         member.unpack(std::string_view(*content), content->size());
       else
@@ -156,8 +164,10 @@ private:
     }
     if (reader.stoppedShortOf(size))
       throw Fault{v1::UNREADABLE, "truncated archive"};
-    if (timesSeen.empty() && !discovered)
-      throw Fault{v1::UNREADABLE, "the archive holds no modules"};
+    // A file of zeros reads as an empty tar archive.
+    if (timesSeen.empty() && !(discovered && reader.isLibrary()))
+      throw Fault{v1::UNREADABLE, reader.isLibrary() ? "the archive holds no modules"
+                                                     : "binary data that holds no modules"};
   }
 
   const ModuleSink &sink;

@@ -1,0 +1,40 @@
+#!/usr/bin/env bash
+# Installs what the build needs, on Debian 12. Uses sudo unless it runs as root.
+#
+#   setup.sh [tests] [corpus]     also what the tests and linters, or make-corpus.sh, need
+set -euo pipefail
+
+packages=(
+  cmake g++ make ninja-build pkg-config llvm-22-dev libtbb-dev libgrpc++-dev libprotobuf-dev
+  protobuf-compiler protobuf-compiler-grpc libsqlite3-dev libsqlitecpp-dev libabsl-dev
+  libarchive-dev libcli11-dev libfmt-dev libgmp-dev libmimalloc-dev libseccomp-dev libspdlog-dev
+  libssl-dev libutfcpp-dev libzstd-dev libre2-dev libc-ares-dev zlib1g-dev
+)
+for extra in "$@"; do
+  case $extra in
+  tests)
+    packages+=(
+      libgtest-dev llvm-22 clang-22 clang-14 zstd python3-pytest python3-grpcio python3-protobuf
+      git clang-format-22 clang-tidy-22 flake8 mypy shellcheck
+    )
+    ;;
+  corpus) packages+=(dpkg-dev llvm-22 clang-22 flang-22) ;;
+  *)
+    echo "usage: setup.sh [tests] [corpus]" >&2
+    exit 2
+    ;;
+  esac
+done
+
+missing=()
+for package in "${packages[@]}"; do
+  [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] ||
+    missing+=("$package")
+done
+((${#missing[@]} > 0)) || exit 0
+
+apt=(env DEBIAN_FRONTEND=noninteractive apt-get -qq)
+((EUID == 0)) || apt=(sudo "${apt[@]}")
+echo "Installing ${missing[*]}"
+"${apt[@]}" update
+"${apt[@]}" install -y --no-install-recommends "${missing[@]}" >/dev/null

@@ -1,0 +1,64 @@
+"""Fixtures that run the real binaries, each test in a home and a folder of its own."""
+
+import json
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+
+
+def pytest_addoption(parser):
+    parser.addoption("--build", default=Path(__file__).parents[2] / "build", type=Path)
+    parser.addoption("--inputs", action="append", default=[], type=Path,
+                     help="a further folder of IR to hold against LLVM's own answers")
+
+
+class Cli:
+    def __init__(self, program, home):
+        self.program = program
+        self.home = home
+        self.env = {**os.environ, "SCEVTRACK_HOME": str(home)}
+        self.env.pop("SCEVTRACK_TOKEN", None)
+        self.children = []
+
+    def __call__(self, *arguments, status=0, stdin=None):
+        done = subprocess.run([self.program, *arguments], env=self.env, input=stdin or b"",
+                              capture_output=True, timeout=300)
+        done.stdout, done.stderr = done.stdout.decode(), done.stderr.decode()
+        assert done.returncode == status, done.stdout + done.stderr
+        return done
+
+    def json(self, *arguments, **options):
+        return json.loads(self(*arguments, "--json", **options).stdout)
+
+    def modules(self, *arguments, command="analyze", **options):
+        lines = self(command, *arguments, "--json", **options).stdout.splitlines()
+        return {module["path"]: module for module in map(json.loads, lines)}
+
+    def start(self, *arguments):
+        child = subprocess.Popen([self.program, *arguments], env=self.env, text=True,
+                                 stdout=subprocess.PIPE, stderr=subprocess.PIPE)
+        self.children.append(child)
+        return child
+
+    def serve(self, *arguments):
+        """Returns the process and its address."""
+        server = self.start("serve", "--listen", "127.0.0.1:0", *arguments)
+        return server, server.stdout.readline().split()[-1]
+
+
+@pytest.fixture(scope="session")
+def build(request):
+    return request.config.getoption("--build").resolve()
+
+
+@pytest.fixture
+def cli(build, tmp_path, monkeypatch):
+    (tmp_path / "work").mkdir()
+    monkeypatch.chdir(tmp_path / "work")
+    runner = Cli(build / "bin/scevtrack", tmp_path / "home")
+    yield runner
+    for child in runner.children:
+        child.kill()
+        child.communicate()

@@ -1,0 +1,13 @@
+#!/usr/bin/env bash
+# Runs the formatter's check, the linters and the type checker. Needs tests/run.sh to have built.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+sources() { git ls-files -z --cached --others --exclude-standard -- "$@"; }
+
+sources '*.cpp' '*.h' | xargs -0 clang-format-22 --dry-run --Werror
+sources '*.sh' .ci/run | xargs -0 shellcheck
+sources '*.py' | xargs -0 /usr/bin/python3 -m flake8
+sources 'tests/bench/*.py' | xargs -0 /usr/bin/python3 -m mypy --strict
+sources '*.cpp' | xargs -0 -P "$(nproc)" -n 1 clang-tidy-22 -p build --quiet
+echo "Lint passed"
