@@ -86,17 +86,19 @@ class Bench:
         print("Totals of the llvm engine and the harness:", differing or "equal")
 
     def memory(self, engine: str) -> None:
+        """Without modules over 1 MiB, whose copies would run side by side and set the peak."""
+        files = [Path(file) for file in self.files if Path(file).stat().st_size < 1 << 20]
         copies = self.scratch / "copies"
         copies.mkdir()
         for copy in range(8):
-            for number, file in enumerate(self.files):
+            for number, file in enumerate(files):
                 # Bitcode may be followed by padding, which makes each copy's content distinct.
-                padded = Path(file).read_bytes() + bytes([copy, 0, 0, 0])
+                padded = file.read_bytes() + bytes([copy, 0, 0, 0])
                 (copies / f"{copy}-{number}.bc").write_bytes(padded)
             if copy in (0, 1, 3, 7):
                 self.database.unlink(missing_ok=True)
                 seconds, peak = self.run(engine, [str(copies)])
-                print(f"  {(copy + 1) * len(self.files):6} distinct modules: {seconds:5.1f} s, "
+                print(f"  {(copy + 1) * len(files):6} distinct modules: {seconds:5.1f} s, "
                       f"peak {peak // 1024} MiB")
 
 

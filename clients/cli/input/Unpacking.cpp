@@ -92,6 +92,7 @@ private:
                                                                 archive_read_free};
 };
 
+// NOLINTBEGIN(misc-no-recursion): bounded by deepestNesting.
 class Unpacker {
 public:
   Unpacker(const ModuleSink &sink, std::string label, bool discovered, int depth)
@@ -175,6 +176,7 @@ private:
   bool discovered;
   int depth;
 };
+// NOLINTEND(misc-no-recursion)
 
 } // namespace
 
