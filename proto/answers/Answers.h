@@ -53,10 +53,13 @@ struct Range {
   Words upper;
 };
 
+/// Only the checker asks about values outside loops. Their answers are never stored.
+inline constexpr uint32_t noLoop = std::numeric_limits<uint32_t>::max();
+
 struct Value {
   SymbolId symbol;
   NodeId expression;
-  /// The index of the innermost loop around it.
+  /// The index of the innermost loop around it, or noLoop.
   uint32_t loop;
   /// Where its bounds start in `Function::rangeWords`: unsigned lower and upper, then signed.
   uint32_t bounds;

@@ -21,5 +21,7 @@ using Analyser = std::unique_ptr<Analysis> (*)(const Subject &subject);
 
 /// LLVM's ScalarEvolution.
 std::unique_ptr<Analysis> analyseWithLlvm(const Subject &subject);
+/// The engine in worker/scev.
+std::unique_ptr<Analysis> analyseNatively(const Subject &subject);
 
 } // namespace scevtrack::adapter

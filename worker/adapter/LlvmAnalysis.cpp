@@ -1,5 +1,6 @@
 // LLVM's ScalarEvolution as an engine. No other file of the product includes its headers.
 #include "worker/adapter/Analysis.h"
+#include "worker/adapter/DagBuilder.h"
 #include "worker/adapter/Obstacles.h"
 
 #include <llvm/Analysis/AssumptionCache.h>
@@ -69,22 +70,9 @@ public:
   NodeId translate(const SCEV *root) {
     if (isa<SCEVCouldNotCompute>(root))
       return noNode;
-    SmallVector<const SCEV *, 16> work{root};
-    while (!work.empty()) {
-      const SCEV *top = work.back();
-      size_t waiting = work.size();
-      if (!nodes.count(top)) {
-        for (const SCEV *operand : reverse(top->operands()))
-          if (!nodes.count(operand))
-            work.push_back(operand);
-        if (work.size() > waiting)
-          continue;
-        NodeId node = translateOne(*top);
-        nodes[top] = node;
-      }
-      work.pop_back();
-    }
-    return nodes.lookup(root);
+    return nodes.copy(root, [&](const SCEV &node, ArrayRef<NodeId> operands) {
+      return translateOne(node, operands);
+    });
   }
 
   void translate(const SCEVPredicate &predicate, std::vector<NodeId> &conditions) {
@@ -104,16 +92,13 @@ public:
   }
 
 private:
-  NodeId translateOne(const SCEV &expression) {
+  NodeId translateOne(const SCEV &expression, ArrayRef<NodeId> operands) {
     if (const auto *constant = dyn_cast<SCEVConstant>(&expression))
       return transcript.constant(constant->getAPInt());
     auto width = static_cast<unsigned>(evolution.getTypeSizeInBits(expression.getType()));
     if (const auto *unknown = dyn_cast<SCEVUnknown>(&expression))
       return transcript.opaque(*unknown->getValue(), width);
 
-    SmallVector<NodeId> operands;
-    for (const SCEV *operand : expression.operands())
-      operands.push_back(nodes.lookup(operand));
     uint32_t detail = 0;
     if (const auto *recurrence = dyn_cast<SCEVAddRecExpr>(&expression))
       detail = transcript.symbolOf(*recurrence->getLoop());
@@ -125,7 +110,7 @@ private:
 
   ScalarEvolution &evolution;
   Transcript &transcript;
-  DenseMap<const SCEV *, NodeId> nodes;
+  DagBuilder<SCEV> nodes;
 };
 
 class LlvmAnalysis final : public Analysis {

@@ -1,0 +1,102 @@
+// Ties each query to its memo and to the rule that answers it.
+#include "worker/scev/Core.h"
+
+#include "worker/scev/counts/Counting.h"
+#include "worker/scev/facts/Behaviour.h"
+#include "worker/scev/facts/Guards.h"
+#include "worker/scev/facts/Refinement.h"
+#include "worker/scev/values/Values.h"
+
+#include <llvm/IR/Module.h>
+
+using namespace llvm;
+
+namespace scevtrack::scev {
+namespace {
+
+unsigned guessValues(const LoopInfo &loops) {
+  constexpr unsigned valuesInBlock = 6;
+  unsigned values = 24;
+  for (const Loop *loop : loops)
+    values += valuesInBlock * loop->getNumBlocks();
+  return values;
+}
+
+bool declaresAssumptions(const Module &module) {
+  return module.getFunction("llvm.assume") || module.getFunction("llvm.experimental.guard");
+}
+
+/// Pushes those of `inputs` that the memo lacks. True if there is none.
+template <class Key, class Result>
+bool areKnown(const Memo<Key, Result> &memo, ArrayRef<Key> inputs, SmallVectorImpl<Key> &work) {
+  size_t before = work.size();
+  for (Key input : inputs)
+    if (!memo.find(input))
+      work.push_back(input);
+  return work.size() == before;
+}
+
+} // namespace
+
+Core::Core(const Function &function, const DominatorTree &dominators, const LoopInfo &loops)
+    : function(function), layout(function.getDataLayout()), dominators(dominators), loops(loops),
+      moduleHasAssumptions(declaresAssumptions(*function.getParent())),
+      expectedValues(guessValues(loops)), algebra(dominators, expectedValues),
+      valueFacts(expectedValues) {}
+
+const ValueFacts &Core::factsOf(const Value &value) {
+  return valueFacts.solve(&value, [&](const Value *next, auto &work) -> std::optional<ValueFacts> {
+    ValuePlan plan = planValue(*this, *next);
+    if (!areKnown<const Value *>(valueFacts, plan.inputs, work))
+      return std::nullopt;
+    return deriveFacts(*this, *next, plan);
+  });
+}
+
+const Guard *Core::guardsOf(const BasicBlock &block) {
+  return guards.solve(dominators.getNode(&block),
+                      [&](const DomTreeNode *node, auto &work) -> std::optional<const Guard *> {
+                        const DomTreeNode *parent = node->getIDom();
+                        if (!parent)
+                          return nullptr;
+                        if (!areKnown<const DomTreeNode *>(guards, parent, work))
+                          return std::nullopt;
+                        return extendGuards(*this, *node, *guards.find(parent), guardStorage);
+                      });
+}
+
+const LoopBehaviour &Core::behaviourOf(const Loop &loop) {
+  return behaviours.get(&loop, [&] { return studyBehaviour(*this, loop); });
+}
+
+const LoopCounts &Core::countsOf(const Loop &loop, Counting counting) {
+  if (counting == Counting::Alone)
+    return countsAlone.get(&loop, [&] { return countLoop(*this, loop, counting); });
+  return countsInNest.solve(&loop, [&](const Loop *next, auto &work) -> std::optional<LoopCounts> {
+    const Loop *parent = next->getParentLoop();
+    if (parent && !areKnown<const Loop *>(countsInNest, parent, work))
+      return std::nullopt;
+    return countLoop(*this, *next, counting);
+  });
+}
+
+const RecurrenceFacts &Core::factsOfRecurrence(Ref recurrence) {
+  return recurrenceFacts.get(recurrence, [&] { return studyRecurrence(*this, recurrence); });
+}
+
+Ref Core::refined(Ref expr) {
+  if (!expr->hasBlockedRecurrence())
+    return expr;
+  return refinements.get(expr, [&] { return refineExpression(*this, expr); });
+}
+
+const Description &Core::describe(const Value &value) {
+  return descriptions.solve(
+      &value, [&](const Value *next, auto &work) -> std::optional<Description> {
+        if (!areKnown<const Value *>(descriptions, descriptionInputs(*this, *next), work))
+          return std::nullopt;
+        return describeValue(*this, *next);
+      });
+}
+
+} // namespace scevtrack::scev

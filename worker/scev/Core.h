@@ -1,0 +1,83 @@
+// The query core: one function's IR, its expressions, and every query with its memo.
+//
+// The queries stand in strata. Each reads only the strata above it here, or strictly earlier items
+// of its own, so no query can meet itself and no answer can depend on what was asked before.
+//
+//   1. factsOf(value)         the IR alone; reads the values that dominate it
+//   2. guardsOf(block)        reads the block's immediate dominator
+//      behaviourOf(loop)
+//   3. countsOf(loop, Alone)  knows no other loop's count
+//   4. countsOf(loop, InNest) reads this of the enclosing loops, and Alone of any other
+//   5. factsOfRecurrence(recurrence), refined(expression)
+//   6. describe(value)        reads the values that dominate it
+#pragma once
+
+#include "worker/scev/Memo.h"
+#include "worker/scev/Results.h"
+#include "worker/scev/expr/Algebra.h"
+
+#include <llvm/IR/DataLayout.h>
+
+namespace scevtrack::scev {
+
+enum class Counting : uint8_t { Alone, InNest };
+
+class Core {
+public:
+  Core(const llvm::Function &function, const llvm::DominatorTree &dominators,
+       const llvm::LoopInfo &loops);
+
+  const llvm::Function &function;
+  const llvm::DataLayout &layout;
+  const llvm::DominatorTree &dominators;
+  const llvm::LoopInfo &loops;
+  /// Saves searching blocks for them.
+  const bool moduleHasAssumptions;
+
+private:
+  /// Sizes the tables, which saves growing them.
+  const unsigned expectedValues;
+
+public:
+  Algebra algebra;
+
+  /// Requires an integer or a pointer.
+  unsigned widthOf(const llvm::Type &type) const {
+    return type.isIntegerTy() ? type.getIntegerBitWidth()
+                              : layout.getIndexSizeInBits(type.getPointerAddressSpace());
+  }
+  /// Whether pointers of this type are just integers as wide as their index.
+  bool hasPlainAddresses(const llvm::Type &pointer) const {
+    unsigned space = pointer.getPointerAddressSpace();
+    return !layout.isNonIntegralAddressSpace(space) &&
+           layout.getPointerSizeInBits(space) == layout.getIndexSizeInBits(space);
+  }
+  const llvm::DomTreeNode &headerOf(const llvm::Loop &loop) const {
+    return *dominators.getNode(loop.getHeader());
+  }
+
+  // Values must be integers or pointers, and values and blocks must be reachable.
+  const ValueFacts &factsOf(const llvm::Value &value);
+  /// The nearest first; null if there are none.
+  const Guard *guardsOf(const llvm::BasicBlock &block);
+  const LoopBehaviour &behaviourOf(const llvm::Loop &loop);
+  const LoopCounts &countsOf(const llvm::Loop &loop, Counting counting);
+  /// Requires an affine recurrence.
+  const RecurrenceFacts &factsOfRecurrence(Ref recurrence);
+  /// An equal expression, in which recurrences that are known not to wrap have been widened.
+  Ref refined(Ref expr);
+  const Description &describe(const llvm::Value &value);
+
+private:
+  Memo<const llvm::Value *, ValueFacts> valueFacts;
+  Memo<const llvm::DomTreeNode *, const Guard *> guards;
+  llvm::BumpPtrAllocator guardStorage;
+  Memo<const llvm::Loop *, LoopBehaviour> behaviours;
+  Memo<const llvm::Loop *, LoopCounts> countsAlone;
+  Memo<const llvm::Loop *, LoopCounts> countsInNest;
+  Memo<Ref, RecurrenceFacts> recurrenceFacts;
+  Memo<Ref, Ref> refinements;
+  Memo<const llvm::Value *, Description> descriptions;
+};
+
+} // namespace scevtrack::scev

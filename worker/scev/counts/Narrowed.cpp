@@ -1,0 +1,28 @@
+// for (uint8_t i = a; (int)i < b; ++i)
+//
+// If the bound fits the counter's own type, the comparison can be made there, with no need to know
+// whether the counter wraps. Zero extension makes any order unsigned; sign extension keeps both.
+#include "worker/scev/counts/Exit.h"
+
+using namespace llvm;
+
+namespace scevtrack::scev {
+
+std::optional<ExitCount> countNarrowed(Exit &exit, const Test &test) {
+  Ref wide = test.left.expr;
+  if ((!wide->is(Kind::ZExt) && !wide->is(Kind::SExt)) || !wide->operand(0)->hasRecurrence())
+    return std::nullopt;
+  Sign sign = wide->is(Kind::SExt) ? Sign::Signed : Sign::Unsigned;
+  Ref counter = wide->operand(0);
+  unsigned width = counter->width();
+  ConstantRange bounds = exit.scope.range(test.right.expr, sign);
+  narrow(bounds, test.right.range, preferring(sign));
+  if ((sign == Sign::Signed ? bounds.getMinSignedBits() : bounds.getActiveBits()) > width)
+    return std::nullopt;
+  return applyRules(exit,
+                    {sign == Sign::Signed ? test.stay : ICmpInst::getUnsignedPredicate(test.stay),
+                     {counter, test.left.range.truncate(width)},
+                     {exit.algebra().truncate(test.right.expr, width), bounds.truncate(width)}});
+}
+
+} // namespace scevtrack::scev

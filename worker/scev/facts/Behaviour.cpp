@@ -1,0 +1,58 @@
+#include "worker/scev/facts/Behaviour.h"
+
+#include <llvm/IR/IntrinsicInst.h>
+
+using namespace llvm;
+
+namespace scevtrack::scev {
+namespace {
+
+/// Whether an endless loop could count as making progress through this: by a volatile or atomic
+/// access, by input or output, or by a call that might do any of these.
+bool mayInteract(const Instruction &instruction) {
+  if (instruction.isVolatile() || instruction.isAtomic())
+    return true;
+  const auto *call = dyn_cast<CallBase>(&instruction);
+  if (!call || isa<MemIntrinsic>(call))
+    return false;
+  if (const auto *intrinsic = dyn_cast<IntrinsicInst>(call);
+      intrinsic && intrinsic->isAssumeLikeIntrinsic())
+    return intrinsic->getIntrinsicID() == Intrinsic::sideeffect;
+  return !call->onlyReadsMemory();
+}
+
+/// Whether the body has a cycle besides the loop's own, be it a loop or irreducible.
+bool hasInnerCycle(const Loop &loop) {
+  if (!loop.isInnermost())
+    return true;
+  // Blocks are taken away once all edges into them are. A cycle is what remains.
+  SmallDenseMap<const BasicBlock *, unsigned, 16> edgesIn;
+  for (const BasicBlock *block : loop.blocks())
+    for (const BasicBlock *next : successors(block))
+      if (next != loop.getHeader() && loop.contains(next))
+        ++edgesIn[next];
+  SmallVector<const BasicBlock *, 8> ready{loop.getHeader()};
+  for (size_t taken = 0; taken < ready.size(); ++taken)
+    for (const BasicBlock *next : successors(ready[taken]))
+      if (auto edges = edgesIn.find(next); edges != edgesIn.end() && --edges->second == 0)
+        ready.push_back(next);
+  return ready.size() != loop.getNumBlocks();
+}
+
+} // namespace
+
+LoopBehaviour studyBehaviour(const Core &core, const Loop &loop) {
+  bool returns = core.function.willReturn();
+  bool interacts = false;
+  for (const BasicBlock *block : loop.blocks())
+    for (const Instruction &instruction : *block) {
+      if (instruction.mayThrow() || (!returns && !instruction.willReturn()))
+        return {false, false};
+      interacts |= mayInteract(instruction);
+    }
+  bool isFinite =
+      returns || (!interacts && (core.function.mustProgress() || hasMustProgress(&loop)));
+  return {isFinite || !hasInnerCycle(loop), isFinite};
+}
+
+} // namespace scevtrack::scev

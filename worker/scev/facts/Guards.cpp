@@ -1,0 +1,155 @@
+#include "worker/scev/facts/Guards.h"
+
+#include "worker/scev/values/Syntax.h"
+
+using namespace llvm;
+
+namespace scevtrack::scev {
+namespace {
+
+/// Parts of one condition, or cases of one switch.
+constexpr unsigned mostParts = 16;
+
+class Collector {
+public:
+  Collector(Core &core, const Guard *inherited, BumpPtrAllocator &storage)
+      : list(inherited), core(core), algebra(core.algebra), storage(storage) {}
+
+  void addAssumptions(const BasicBlock &block) {
+    for (const Instruction &instruction : block)
+      if (const auto *call = dyn_cast<IntrinsicInst>(&instruction))
+        if (isa<AssumeInst>(call) || call->getIntrinsicID() == Intrinsic::experimental_guard)
+          addCondition(*call->getArgOperand(0), true);
+  }
+
+  void addEdge(const BasicBlock &from, const BasicBlock &to) {
+    if (const auto *branch = dyn_cast<BranchInst>(from.getTerminator())) {
+      if (branch->isConditional() && branch->getSuccessor(0) != branch->getSuccessor(1))
+        addCondition(*branch->getCondition(), branch->getSuccessor(0) == &to);
+    } else if (const auto *dispatch = dyn_cast<SwitchInst>(from.getTerminator())) {
+      addSwitchEdge(*dispatch, to);
+    }
+  }
+
+  const Guard *list;
+
+private:
+  void addCondition(const Value &condition, bool holds) {
+    SmallVector<std::pair<const Value *, bool>, 4> work{{&condition, holds}};
+    for (unsigned parts = 0; !work.empty() && parts < mostParts; ++parts) {
+      auto [part, isTrue] = work.pop_back_val();
+      if (const auto *test = dyn_cast<ICmpInst>(part))
+        addTest(*test, isTrue ? test->getPredicate() : test->getInversePredicate());
+      else if (const Value *negated = negatedIn(*part))
+        work.emplace_back(negated, !isTrue);
+      else if (std::optional<Junction> junction = asJunction(*part);
+               junction && junction->isAnd == isTrue)
+        work.append({{junction->first, isTrue}, {junction->second, isTrue}});
+    }
+  }
+
+  void addSwitchEdge(const SwitchInst &dispatch, const BasicBlock &to) {
+    if (dispatch.getNumCases() > mostParts || !isAnalysable(*dispatch.getCondition()))
+      return;
+    const ValueFacts &subject = core.factsOf(*dispatch.getCondition());
+    auto compare = [&](Predicate predicate, const APInt &value) {
+      addComparison(predicate, subject.expr, &subject.bounds, algebra.constant(value), nullptr);
+    };
+    ConstantRange arriving = ConstantRange::getEmpty(subject.expr->width());
+    for (const auto &option : dispatch.cases()) {
+      if (option.getCaseSuccessor() == &to)
+        arriving = arriving.unionWith(option.getCaseValue()->getValue());
+      else if (dispatch.getDefaultDest() == &to)
+        compare(CmpInst::ICMP_NE, option.getCaseValue()->getValue());
+    }
+    if (dispatch.getDefaultDest() != &to) {
+      compare(CmpInst::ICMP_UGE, arriving.getUnsignedMin());
+      compare(CmpInst::ICMP_ULE, arriving.getUnsignedMax());
+    }
+  }
+
+  void addTest(const ICmpInst &test, Predicate predicate) {
+    const Value &a = *test.getOperand(0);
+    const Value &b = *test.getOperand(1);
+    // Tests for null are many, and bound no loop.
+    if (!isAnalysable(a) || !isAnalysable(b) || isa<ConstantPointerNull>(b) ||
+        (a.getType()->isPointerTy() && !core.hasPlainAddresses(*a.getType())))
+      return;
+    const ValueFacts &left = core.factsOf(a);
+    const ValueFacts &right = core.factsOf(b);
+    addComparison(predicate, algebra.address(left.expr), &left.bounds, algebra.address(right.expr),
+                  &right.bounds);
+    if (test.hasSameSign() && test.isRelational())
+      addComparison(ICmpInst::getFlippedSignednessPredicate(predicate), algebra.address(left.expr),
+                    &left.bounds, algebra.address(right.expr), &right.bounds);
+    if (predicate == CmpInst::ICMP_EQ && right.expr->isZero())
+      addDivisibility(a);
+  }
+
+  /// `x urem c == 0` or `(x & (c - 1)) == 0`.
+  void addDivisibility(const Value &remainder) {
+    const auto *operation = dyn_cast<BinaryOperator>(&remainder);
+    const auto *literal = operation ? dyn_cast<ConstantInt>(operation->getOperand(1)) : nullptr;
+    if (!literal || !isAnalysable(*operation->getOperand(0)))
+      return;
+    APInt divisor = literal->getValue();
+    if (operation->getOpcode() == Instruction::And)
+      divisor = APInt(divisor.getBitWidth(), 1) << divisor.countr_one();
+    else if (operation->getOpcode() != Instruction::URem)
+      return;
+    Ref multiple = core.factsOf(*operation->getOperand(0)).expr;
+    if (divisor.ugt(1))
+      push({CmpInst::ICMP_EQ,
+            {multiple, multiple, nullptr},
+            sideOf(algebra.constant(divisor), nullptr),
+            true,
+            list});
+  }
+
+  void addComparison(Predicate predicate, Ref a, const Bounds *aBounds, Ref b,
+                     const Bounds *bBounds) {
+    push({predicate, sideOf(a, aBounds), sideOf(b, bBounds), false, list});
+    // What is known of an extension is also filed under its operand.
+    if (!a->is(Kind::ZExt) && !a->is(Kind::SExt))
+      return;
+    Sign sign = a->is(Kind::SExt) ? Sign::Signed : Sign::Unsigned;
+    Ref narrow = algebra.truncate(b, a->operand(0)->width());
+    if (algebra.extend(narrow, sign, b->width()) == b)
+      push({sign == Sign::Unsigned ? ICmpInst::getUnsignedPredicate(predicate) : predicate,
+            sideOf(a->operand(0), nullptr), sideOf(narrow, nullptr), false, list});
+  }
+
+  Guard::Side sideOf(Ref a, const Bounds *bounds) {
+    return {a, a->constant() ? nullptr : algebra.split(a).core, bounds};
+  }
+
+  void push(const Guard &guard) { list = new (storage) Guard(guard); }
+
+  Core &core;
+  Algebra &algebra;
+  BumpPtrAllocator &storage;
+};
+
+/// The only block from which `block` is first reached, leaving a loop's backedges aside.
+const BasicBlock *onlyWayIn(const Core &core, const BasicBlock &block) {
+  if (const BasicBlock *only = block.getUniquePredecessor())
+    return only;
+  const Loop *loop = core.loops.getLoopFor(&block);
+  return loop && loop->getHeader() == &block ? loop->getLoopPredecessor() : nullptr;
+}
+
+} // namespace
+
+const Guard *extendGuards(Core &core, const DomTreeNode &block, const Guard *inherited,
+                          BumpPtrAllocator &storage) {
+  Collector collector(core, inherited, storage);
+  const BasicBlock &dominator = *block.getIDom()->getBlock();
+  if (core.moduleHasAssumptions)
+    collector.addAssumptions(dominator);
+  if (dominator.getTerminator()->getNumSuccessors() > 1 &&
+      onlyWayIn(core, *block.getBlock()) == &dominator)
+    collector.addEdge(dominator, *block.getBlock());
+  return collector.list;
+}
+
+} // namespace scevtrack::scev

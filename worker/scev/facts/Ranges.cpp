@@ -1,0 +1,144 @@
+// The range of an expression in a scope: that of its operator, narrowed by what is known there.
+#include "worker/scev/facts/Scope.h"
+
+using namespace llvm;
+
+namespace scevtrack::scev {
+namespace {
+
+constexpr unsigned deepestGuardChain = 2;
+constexpr unsigned mostGuardSteps = 16;
+
+ConstantRange combine(Kind kind, const ConstantRange &a, const ConstantRange &b) {
+  switch (kind) {
+  case Kind::Add:
+    return a.add(b);
+  case Kind::Mul:
+    return a.isFullSet() || b.isFullSet() ? ConstantRange::getFull(a.getBitWidth()) : a.multiply(b);
+  case Kind::UDiv:
+    return b.getUnsignedMax().isZero() ? a : a.udiv(b);
+  case Kind::UMax:
+    return a.umax(b);
+  case Kind::SMax:
+    return a.smax(b);
+  case Kind::SMin:
+    return a.smin(b);
+  default:
+    return a.umin(b);
+  }
+}
+
+Sign signOfOperands(Kind kind, Sign wanted) {
+  if (kind == Kind::Add || kind == Kind::Mul || kind == Kind::Trunc)
+    return wanted;
+  return kind == Kind::SExt || kind == Kind::SMax || kind == Kind::SMin ? Sign::Signed
+                                                                        : Sign::Unsigned;
+}
+
+/// Moves both ends in to multiples of `divisor`.
+void roundInwards(ConstantRange &range, const APInt &divisor) {
+  APInt low = range.getUnsignedMin();
+  APInt high = range.getUnsignedMax();
+  high -= high.urem(divisor);
+  if (low.ule(high))
+    narrow(range, ConstantRange::getNonEmpty(low + (high - low).urem(divisor), high + 1),
+           ConstantRange::Unsigned);
+}
+
+} // namespace
+
+ConstantRange Scope::range(Ref a, Sign sign) {
+  if (const APInt *value = a->constant())
+    return *value;
+  if (a->isOversized())
+    return ConstantRange::getFull(a->width());
+  if (a->is(Kind::Add) && a->operand(0)->constant()) {
+    auto [base, offset] = algebra.split(a);
+    return range(base, sign).subtract(-offset);
+  }
+  if (questionDepth++ == 0)
+    guardSteps = mostGuardSteps;
+  ConstantRange result = rangeFromOperands(a, sign);
+  applyFacts(a, sign, result);
+  --questionDepth;
+  return result;
+}
+
+ConstantRange Scope::rangeFromOperands(Ref a, Sign sign) {
+  Sign inner = signOfOperands(a->kind(), sign);
+  switch (a->kind()) {
+  case Kind::Constant:
+  case Kind::VScale:
+    return ConstantRange::getFull(a->width());
+  case Kind::Opaque:
+    return core.factsOf(a->value()).bounds.aligned(sign);
+  case Kind::PtrToInt:
+    return rangeFromOperands(a->operand(0), sign);
+  case Kind::Trunc:
+    return range(a->operand(0), inner).truncate(a->width());
+  case Kind::ZExt:
+    return range(a->operand(0), inner).zeroExtend(a->width());
+  case Kind::SExt:
+    return range(a->operand(0), inner).signExtend(a->width());
+  case Kind::Recurrence:
+    return a->isAffine() ? travel(a).range : ConstantRange::getFull(a->width());
+  case Kind::Select:
+    return range(a->operand(2), sign).unionWith(range(a->operand(3), sign), preferring(sign));
+  default:
+    break;
+  }
+  ConstantRange result = range(a->operand(0), inner);
+  for (Ref operand : a->operands().drop_front()) {
+    result = combine(a->kind(), result, range(operand, inner));
+    if (a->is(Kind::Add) && result.isFullSet())
+      break;
+  }
+  if (a->is(Kind::Mul) && a->operand(0)->constant())
+    return Bounds{result, a->operand(0)->constant()->countr_zero()}.aligned(sign);
+  return result;
+}
+
+void Scope::applyFacts(Ref a, Sign sign, ConstantRange &result) {
+  auto [base, offset] = a->loop() ? algebra.split(a) : Algebra::Split{a, APInt(a->width(), 0)};
+  auto narrowBase = [&, &offset = offset](const ConstantRange &ofBase) {
+    narrow(result, ofBase.subtract(-offset), preferring(sign));
+  };
+  for (const Assumption &assumption : assumptions)
+    if (assumption.core == base)
+      narrowBase(assumption.range);
+
+  bool isDivisible = false;
+  anyGuard([&, base = base](const Guard &guard) {
+    if (guard.isDivisibility)
+      isDivisible |= guard.left.expr == a;
+    else if (guard.left.core == base)
+      narrowBase(allowedBy(guard.predicate, guard.left, guard.right));
+    else if (guard.right.core == base)
+      narrowBase(allowedBy(CmpInst::getSwappedPredicate(guard.predicate), guard.right, guard.left));
+    return false;
+  });
+  if (isDivisible)
+    roundInwards(result, guardedDivisor(a));
+}
+
+/// The range of `own.core`, given `own predicate other`.
+ConstantRange Scope::allowedBy(Predicate predicate, const Guard::Side &own,
+                               const Guard::Side &other) {
+  Sign sign = signOf(predicate);
+  ConstantRange limit =
+      other.bounds ? other.bounds->range : ConstantRange::getFull(own.expr->width());
+  if (other.expr->constant()) {
+    limit = *other.expr->constant();
+  } else if (guardDepth < deepestGuardChain && guardSteps > 0 && predicate != CmpInst::ICMP_NE) {
+    --guardSteps;
+    ++guardDepth;
+    narrow(limit, range(other.expr, sign), preferring(sign));
+    --guardDepth;
+  }
+  ConstantRange allowed = ConstantRange::makeAllowedICmpRegion(predicate, limit);
+  if (own.bounds)
+    narrow(allowed, own.bounds->range, preferring(sign));
+  return own.expr == own.core ? allowed : allowed.subtract(algebra.split(own.expr).offset);
+}
+
+} // namespace scevtrack::scev

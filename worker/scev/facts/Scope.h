@@ -1,0 +1,99 @@
+// A place in the function, with all that is known there. It answers questions about expressions
+// that are in use at that place and are not poison.
+//
+// A Scope keeps nothing that it finds, and assumptions go into the Scope alone. So to try a
+// hypothesis, assume it in a copy: it ends with the copy and leaves no trace.
+#pragma once
+
+#include "worker/scev/Core.h"
+
+namespace scevtrack::scev {
+
+class Scope {
+public:
+  /// At the start of `block`, with the counts of all loops.
+  Scope(Core &core, const llvm::BasicBlock &block)
+      : core(core), algebra(core.algebra), block(&block) {}
+  /// On entry to a loop that is being counted, with only the counts that its stratum may read.
+  Scope(Core &core, const llvm::Loop &loop, Counting counting)
+      : core(core), algebra(core.algebra), block(loop.getHeader()), counted(&loop),
+        counting(counting) {}
+
+  /// Null if this scope may not know them.
+  const LoopCounts *countsOf(const llvm::Loop &loop);
+
+  // Assumptions.
+  void assume(Ref a, const llvm::ConstantRange &range);
+  /// Assumes that `value` is not poison in iteration 0 of the loop being counted, and so takes over
+  /// what flags and metadata say of the invariants that it is made of.
+  void assumeDefined(const llvm::Value &value);
+  /// Gives what a first round found of the loop being counted. It must outlive the scope.
+  void assumeCounts(const LoopCounts &counts) { ownCounts = &counts; }
+
+  // Ranges.cpp
+  /// Never empty. Where no one range is best, `sign` says in which order it should not wrap.
+  llvm::ConstantRange range(Ref a, Sign sign);
+
+  // Multiples.cpp
+  /// How many low bits are 0.
+  unsigned zeros(Ref a);
+  /// A number that divides `a`, read as unsigned. 0 only if `a` is.
+  llvm::APInt multiple(Ref a);
+
+  // Proofs.cpp
+  bool isKnown(Predicate predicate, Ref a, Ref b);
+  /// Whether no leaf of `a` can be poison here, given that none of `defined` is.
+  bool isDefined(Ref a, llvm::ArrayRef<Ref> defined = {});
+
+  // Travel.cpp
+  /// What the counts of its loop say of an affine recurrence.
+  RecurrenceFacts travel(Ref recurrence);
+  /// Tries harder than `travel`, by comparing its first value with its last.
+  Wraps proveNoWrap(Ref recurrence);
+  /// `a` with each recurrence of a loop that does not contain `place` replaced by its last value,
+  /// where that loop's count is known.
+  Ref afterLoops(Ref a, const llvm::BasicBlock &place);
+
+private:
+  class Prover;
+  struct Assumption {
+    Ref core;
+    llvm::ConstantRange range;
+  };
+
+  /// Visits the nearest guards, until `visit` returns true. The limit keeps each question's cost
+  /// independent of the size of the function.
+  template <class Visit> bool anyGuard(Visit visit) {
+    constexpr unsigned mostGuards = 96;
+    if (!guards)
+      guards = core.guardsOf(*block);
+    unsigned left = mostGuards;
+    for (const Guard *guard = *guards; guard && left > 0; guard = guard->next, --left)
+      if (visit(*guard))
+        return true;
+    return false;
+  }
+
+  llvm::ConstantRange rangeFromOperands(Ref a, Sign sign);
+  void applyFacts(Ref a, Sign sign, llvm::ConstantRange &range);
+  llvm::ConstantRange allowedBy(Predicate predicate, const Guard::Side &own,
+                                const Guard::Side &other);
+  llvm::APInt guardedDivisor(Ref a);
+
+  Core &core;
+  Algebra &algebra;
+  const llvm::BasicBlock *block;
+  const llvm::Loop *counted = nullptr;
+  Counting counting = Counting::InNest;
+  const LoopCounts *ownCounts = nullptr;
+  /// Looked up when they are first needed.
+  std::optional<const Guard *> guards;
+  llvm::SmallVector<Assumption, 4> assumptions;
+  /// How many guards deep the current question is: `a < b` bounds a by the range of b, and so on.
+  unsigned guardDepth = 0;
+  /// How many more such steps the current question may take.
+  unsigned guardSteps = 0;
+  unsigned questionDepth = 0;
+};
+
+} // namespace scevtrack::scev

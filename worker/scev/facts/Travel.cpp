@@ -1,0 +1,115 @@
+// How far a recurrence gets before its loop ends. What is found here follows from counts alone,
+// never from the flags of some instruction, so it holds for every value with that expression.
+#include "worker/scev/facts/Scope.h"
+
+using namespace llvm;
+
+namespace scevtrack::scev {
+namespace {
+
+constexpr size_t mostExitsConsulted = 8;
+
+Wraps wrapFor(Sign sign) { return sign == Sign::Signed ? Nsw : Nusw; }
+
+/// Notes that a recurrence stays within `from`, widened by two distances that are read as unsigned.
+void noteJourney(const ConstantRange &from, const APInt &down, const APInt &up,
+                 RecurrenceFacts &facts) {
+  for (Sign sign : {Sign::Unsigned, Sign::Signed}) {
+    APInt bias = sign == Sign::Signed ? APInt::getSignMask(up.getBitWidth())
+                                      : APInt::getZero(up.getBitWidth());
+    APInt low = lowest(from, sign);
+    APInt high = highest(from, sign);
+    if ((low ^ bias).uge(down) && (high ^ bias).ule(~up)) {
+      facts.noWrap |= wrapFor(sign);
+      narrow(facts.range, ConstantRange::getNonEmpty(low - down, high + up + 1));
+    }
+  }
+}
+
+} // namespace
+
+RecurrenceFacts Scope::travel(Ref recurrence) {
+  unsigned width = recurrence->width();
+  RecurrenceFacts facts{ConstantRange::getFull(width)};
+  const LoopCounts *counts = countsOf(*recurrence->loop());
+  if (!counts || !counts->constantMax || recurrence->isOversized())
+    return facts;
+  Ref start = algebra.address(recurrence->start());
+  ConstantRange starts = range(start, Sign::Signed);
+  ConstantRange steps = range(recurrence->step(), Sign::Signed);
+  APInt zero = APInt::getZero(width);
+  APInt fall = steps.getSignedMin().isNegative() ? -steps.getSignedMin() : zero;
+  APInt rise = steps.getSignedMax().isNegative() ? zero : steps.getSignedMax();
+
+  if (const APInt &most = *counts->constantMax->constant(); most.isIntN(width)) {
+    bool fallsTooFar = false;
+    bool risesTooFar = false;
+    APInt down = fall.umul_ov(most.zextOrTrunc(width), fallsTooFar);
+    APInt up = rise.umul_ov(most.zextOrTrunc(width), risesTooFar);
+    if (!fallsTooFar && !risesTooFar)
+      noteJourney(starts, down, up, facts);
+  }
+
+  // It keeps a fixed distance from a counter that is tested, so each value after its first is one
+  // step from a value that is just that distance from one that passed the test.
+  for (const LoopCounts::Exit &exit : ArrayRef(counts->exits).take_front(mostExitsConsulted))
+    for (const Sweep &sweep : exit.count.sweeps) {
+      if (sweep.recurrence->step() != recurrence->step())
+        continue;
+      if (Ref gap = algebra.subtract(start, sweep.recurrence->start()); gap->constant()) {
+        RecurrenceFacts swept{ConstantRange::getFull(width)};
+        noteJourney(sweep.range.subtract(-*gap->constant()), fall, rise, swept);
+        facts.noWrap |= swept.noWrap;
+        narrow(facts.range, swept.range.unionWith(starts));
+      }
+    }
+  if ((facts.noWrap & Nusw) && fall.isZero())
+    facts.noWrap |= Nuw;
+  return facts;
+}
+
+Wraps Scope::proveNoWrap(Ref recurrence) {
+  const LoopCounts *counts = countsOf(*recurrence->loop());
+  const APInt *step = recurrence->step()->constant();
+  if (!counts || !step || step->getBitWidth() == 1 || !step->abs().isOne())
+    return 0;
+  // With a unit step, and fewer steps than there are numbers, wrapping would end behind the start.
+  Wraps noWrap = 0;
+  for (const LoopCounts::Exit &exit : ArrayRef(counts->exits).take_front(mostExitsConsulted)) {
+    Ref count = exit.count.exact;
+    if (!count || count->isOversized() ||
+        !exit.count.constantMax->constant()->isIntN(recurrence->width()))
+      continue;
+    Ref first = recurrence->start();
+    Ref last = algebra.valueAt(recurrence, count);
+    if (step->isNegative())
+      std::swap(first, last);
+    if (isKnown(CmpInst::ICMP_ULE, first, last))
+      noWrap |= step->isNegative() ? Nusw : Nusw | Nuw;
+    if (isKnown(CmpInst::ICMP_SLE, first, last))
+      noWrap |= Nsw;
+  }
+  return noWrap;
+}
+
+Ref Scope::afterLoops(Ref a, const BasicBlock &place) {
+  Ref result = algebra.replaceRecurrences(a, [&](Ref recurrence) {
+    const LoopCounts *counts =
+        recurrence->loop()->contains(&place) ? nullptr : countsOf(*recurrence->loop());
+    if (!counts || !counts->exact || counts->exact->isOversized())
+      return recurrence;
+    // If the loop took no step, the step may be poison.
+    Ref count = counts->exact;
+    Ref last = algebra.valueAt(recurrence, count);
+    Ref zero = algebra.constant(count->width(), 0);
+    auto isSafe = [&](Ref step) { return isDefined(step, recurrence->start()); };
+    if (all_of(recurrence->operands().drop_front(), isSafe))
+      return last;
+    return last->isPointer()
+               ? recurrence
+               : algebra.select(CmpInst::ICMP_EQ, count, zero, recurrence->start(), last);
+  });
+  return result ? result : a;
+}
+
+} // namespace scevtrack::scev

@@ -1,0 +1,154 @@
+#include "worker/scev/values/Values.h"
+
+#include "worker/scev/values/Syntax.h"
+
+using namespace llvm;
+
+namespace scevtrack::scev {
+namespace {
+
+/// Whether an operation's result follows from its operands by a rule of this stratum.
+bool isUnderstood(const Value &value) {
+  if (isa<GEPOperator, PtrToIntOperator>(value) || boundsNeedOperands(value))
+    return true;
+  const auto *call = dyn_cast<IntrinsicInst>(&value);
+  return call && call->getIntrinsicID() == Intrinsic::vscale;
+}
+
+ValuePlan planOperation(const User &user) {
+  ValuePlan plan{ValuePlan::Operation{&user}, {}};
+  if (std::optional<Arithmetic> arithmetic = asArithmetic(user))
+    plan.inputs = {arithmetic->left, arithmetic->right};
+  else if (!isUnderstood(user))
+    return {};
+  else if (const auto *call = dyn_cast<CallBase>(&user))
+    append_range(plan.inputs, call->args());
+  else
+    append_range(plan.inputs, user.operand_values());
+  return all_of(plan.inputs, [](const Value *input) { return isAnalysable(*input); }) ? plan
+                                                                                      : ValuePlan();
+}
+
+ValuePlan planChoice(const Choice &choice) {
+  ValuePlan plan{choice, {choice.ifTrue, choice.ifFalse}};
+  if (choice.ifTrue->getType()->isIntegerTy(1) || isa<Constant>(choice.condition))
+    plan.inputs.push_back(choice.condition);
+  if (const auto *test = dyn_cast<ICmpInst>(choice.condition))
+    append_range(plan.inputs, test->operand_values());
+  return all_of(plan.inputs, [](const Value *input) { return isAnalysable(*input); }) ? plan
+                                                                                      : ValuePlan();
+}
+
+ValuePlan planCopy(const Value &source) {
+  return isAnalysable(source) ? ValuePlan{ValuePlan::Copy{}, {&source}} : ValuePlan();
+}
+
+/// A phi that joins the two sides of a branch, where both values are there before the branch.
+std::optional<Choice> asChoice(const Core &core, const PHINode &phi) {
+  if (phi.getNumIncomingValues() != 2 || !phi.getType()->isIntegerTy())
+    return std::nullopt;
+  const BasicBlock *fork = core.dominators.getNode(phi.getParent())->getIDom()->getBlock();
+  const auto *branch = dyn_cast<BranchInst>(fork->getTerminator());
+  if (!branch || branch->isUnconditional() || branch->getSuccessor(0) == branch->getSuccessor(1))
+    return std::nullopt;
+  for (const Value *incoming : phi.incoming_values())
+    if (const auto *definition = dyn_cast<Instruction>(incoming);
+        definition && !core.dominators.dominates(definition, branch))
+      return std::nullopt;
+
+  auto arrivesBy = [&](unsigned successor, unsigned incoming) {
+    return core.dominators.dominates(BasicBlockEdge(fork, branch->getSuccessor(successor)),
+                                     phi.getOperandUse(incoming));
+  };
+  for (unsigned first : {0, 1})
+    if (arrivesBy(0, first) && arrivesBy(1, 1 - first))
+      return Choice{branch->getCondition(), phi.getIncomingValue(first),
+                    phi.getIncomingValue(1 - first)};
+  return std::nullopt;
+}
+
+ValuePlan planPhi(const Core &core, const PHINode &phi) {
+  const Loop *loop = core.loops.getLoopFor(phi.getParent());
+  if (loop && loop->getHeader() == phi.getParent()) {
+    std::optional<Induction> induction = findInduction(core, phi, *loop);
+    if (!induction)
+      return {};
+    SmallVector<const Value *, 4> inputs = induction->inputs();
+    return {std::move(*induction), std::move(inputs)};
+  }
+  auto isReachable = [&](const BasicBlock *block) {
+    return core.dominators.isReachableFromEntry(block);
+  };
+  if (const Value *common = commonIncoming(phi, isReachable))
+    return all_equal(phi.incoming_values()) || !isa<Instruction>(common)
+               ? planCopy(*common)
+               : planOperation(cast<User>(*common));
+  std::optional<Choice> choice = asChoice(core, phi);
+  return choice ? planChoice(*choice) : ValuePlan();
+}
+
+} // namespace
+
+ValuePlan planValue(const Core &core, const Value &value) {
+  if (const auto *phi = dyn_cast<PHINode>(&value))
+    return planPhi(core, *phi);
+  if (const auto *select = dyn_cast<SelectInst>(&value); select && value.getType()->isIntegerTy())
+    return planChoice({select->getCondition(), select->getTrueValue(), select->getFalseValue()});
+  if (isa<BitCastOperator>(value) || isa<FreezeInst>(value)) {
+    const Value &source = *cast<User>(value).getOperand(0);
+    bool isSame = source.getType() == value.getType() &&
+                  (!isa<FreezeInst>(value) || isDeclaredDefined(source));
+    return isSame ? planCopy(source) : ValuePlan();
+  }
+  if (const auto *call = dyn_cast<CallBase>(&value))
+    if (const Value *returned = call->getReturnedArgOperand();
+        returned && returned->getType() == value.getType())
+      return planCopy(*returned);
+  // Constant expressions nest without limit, but each is a value with a plan of its own.
+  return isa<Operator>(value) && !isa<LoadInst>(value) ? planOperation(cast<User>(value))
+                                                       : ValuePlan();
+}
+
+ValueFacts deriveFacts(Core &core, const Value &value, const ValuePlan &plan) {
+  if (const auto *constant = dyn_cast<ConstantInt>(&value))
+    return {core.algebra.constant(constant->getValue()), Bounds::of(constant->getValue())};
+  if (std::holds_alternative<ValuePlan::Copy>(plan.form))
+    return core.factsOf(*plan.inputs[0]);
+  if (const auto *induction = std::get_if<Induction>(&plan.form))
+    if (std::optional<ValueFacts> facts = deriveInduction(core, *induction))
+      return std::move(*facts);
+
+  unsigned width = core.widthOf(*value.getType());
+  const auto *operation = std::get_if<ValuePlan::Operation>(&plan.form);
+  const auto *choice = std::get_if<Choice>(&plan.form);
+  const Value &model = operation ? *operation->user : value;
+  bool followsLoop = false;
+  auto boundsOfInput = [&](const Value &input) {
+    const ValueFacts &facts = core.factsOf(input);
+    followsLoop |= facts.followsLoop;
+    return facts.bounds;
+  };
+  bool hasInputs = (operation || choice) && !isa<PHINode>(model);
+  ValueFacts facts{nullptr, hasInputs || value.getType()->isPointerTy()
+                                ? boundsFromOperands(model, width, boundsOfInput)
+                                : glanceAt(value)};
+
+  if (const APInt *only = facts.bounds.range.getSingleElement();
+      only && value.getType()->isIntegerTy())
+    facts.expr = core.algebra.constant(*only);
+  else if (operation)
+    facts.expr = expressionOfOperation(core, *operation->user);
+  else if (choice)
+    facts.expr = expressionOfChoice(core, *choice);
+
+  if (!facts.expr || facts.expr->isOversized())
+    facts.expr = core.algebra.opaque(value, width);
+  else if (facts.expr->constant())
+    facts.bounds = Bounds::of(*facts.expr->constant());
+  else if (operation)
+    deriveNoWrap(core, *operation->user, facts);
+  facts.followsLoop = followsLoop || facts.expr->hasRecurrence();
+  return facts;
+}
+
+} // namespace scevtrack::scev
