@@ -14,3 +14,9 @@ add_unit_test(service-tests
 
 add_executable(llvm-baseline bench/LlvmBaseline.cpp)
 target_link_libraries(llvm-baseline PRIVATE llvm)
+
+add_library(harness STATIC engine/Harness.cpp)
+target_link_libraries(harness PUBLIC check llvm-analysis native-analysis fmt::fmt)
+
+add_executable(engine-stress engine/Stress.cpp)
+target_link_libraries(engine-stress PRIVATE ${MIMALLOC} harness CLI11::CLI11 TBB::tbb)

@@ -25,3 +25,8 @@ add_executable(scevtrack-worker Confinement.cpp Pipeline.cpp Watchdog.cpp main.c
 target_link_libraries(scevtrack-worker PRIVATE ${MIMALLOC} channel TBB::tbb PkgConfig::seccomp
                                                ${CMAKE_DL_LIBS})
 set_target_properties(scevtrack-worker PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${SCEVTRACK_PRIVATE_DIR})
+
+add_library(check STATIC EXCLUDE_FROM_ALL
+  check/Draft.cpp check/Evaluator.cpp check/Generator.cpp check/Interpreter.cpp check/Operations.cpp
+  check/Oracle.cpp)
+target_link_libraries(check PUBLIC adapter answers PRIVATE fmt::fmt)

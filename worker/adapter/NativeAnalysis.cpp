@@ -120,8 +120,10 @@ public:
     for (auto [instruction, value] : zip(subject.values, values)) {
       // What comes after all loops is best described by their exit values.
       const BasicBlock &block = *instruction->getParent();
-      scev::Ref last = subject.loopInfo.getLoopFor(&block) ? value.expression : evolution.valueAt(*instruction, block);
-      transcript.addValue(*instruction, translator.translate(last, last == value.expression ? value.noWrap : 0),
+      scev::Ref last = subject.loopInfo.getLoopFor(&block) ? value.expression
+                                                           : evolution.valueAt(*instruction, block);
+      transcript.addValue(*instruction,
+                          translator.translate(last, last == value.expression ? value.noWrap : 0),
                           value.unsignedRange, value.signedRange);
     }
   }
@@ -134,8 +136,9 @@ private:
     ConstantRange signedRange;
   };
 
-  static void transcribeLoop(const Loop &loop, const scev::LoopCounts &counts, answers::Loop &record,
-                             Transcript &transcript, Translator &translator) {
+  static void transcribeLoop(const Loop &loop, const scev::LoopCounts &counts,
+                             answers::Loop &record, Transcript &transcript,
+                             Translator &translator) {
     record.counts = translator.translateCounts(counts);
     record.tripMultiple = counts.tripMultiple;
     if (!counts.exact && !blameObstacle(loop, transcript, record))

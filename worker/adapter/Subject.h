@@ -18,9 +18,13 @@ struct Subject {
         loops(loopInfo.getLoopsInPreorder()) {
     for (llvm::BasicBlock &block : function)
       if (loopInfo.getLoopFor(&block))
-        for (llvm::Instruction &instruction : block)
-          if (instruction.getType()->isIntOrPtrTy() && !llvm::isa<llvm::CmpInst>(instruction))
-            values.push_back(&instruction);
+        addValuesOf(block);
+  }
+
+  void addValuesOf(llvm::BasicBlock &block) {
+    for (llvm::Instruction &instruction : block)
+      if (instruction.getType()->isIntOrPtrTy() && !llvm::isa<llvm::CmpInst>(instruction))
+        values.push_back(&instruction);
   }
 
   llvm::Function &function;

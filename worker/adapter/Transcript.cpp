@@ -69,7 +69,8 @@ SmallVector<BasicBlock *> Transcript::severalExits(const Loop &loop) {
 void Transcript::addValue(const Instruction &value, answers::NodeId expression,
                           const ConstantRange &unsignedRange, const ConstantRange &signedRange) {
   const Loop *around = subject.loopInfo.getLoopFor(value.getParent());
-function.values.push_back({symbolOf(value), expression, around ? symbolOf(*around) : answers::noLoop,
+  function.values.push_back({symbolOf(value), expression,
+                             around ? symbolOf(*around) : answers::noLoop,
                              static_cast<uint32_t>(function.rangeWords.size())});
   for (const ConstantRange *range : {&unsignedRange, &signedRange}) {
     assert(range->getBitWidth() == dag()[expression].width);

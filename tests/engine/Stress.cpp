@@ -1,0 +1,119 @@
+// The long checks of an engine, of which CI runs only a share. See docs/testing.md.
+#include "tests/engine/Harness.h"
+#include "worker/check/Generator.h"
+#include "worker/check/Oracle.h"
+
+#include <CLI/CLI.hpp>
+#include <fmt/core.h>
+#include <oneapi/tbb/parallel_for.h>
+
+#include <mutex>
+
+using namespace scevtrack;
+
+namespace {
+
+struct Options {
+  std::vector<std::string> files;
+  uint64_t firstSeed = 0;
+  uint64_t modules = 0;
+  unsigned attempts = 48;
+  bool llvm = false;
+  bool order = false;
+  bool print = false;
+};
+
+class Session {
+public:
+  explicit Session(const Options &options) : options(options) {}
+
+  void check(const std::string &name, const std::string &content, uint64_t seed) {
+    std::string error = harness::forEachSubject(content, [&](adapter::Subject &subject) {
+      std::string where = name + ": @" + subject.function.getName().str();
+      if (options.order)
+        report(where, harness::findOrderDependence(subject));
+      else
+        execute(where, subject, seed);
+      std::scoped_lock lock(mutex);
+      ++functions;
+      loops += subject.loops.size();
+    });
+    report(name, error);
+  }
+
+  int conclude() const {
+    fmt::print("{} functions with {} loops: {} findings\n", functions, loops, findings);
+    if (!options.order)
+      fmt::print("{} loops entered by {} defined executions; {} with an exact count; {} functions "
+                 "skipped\n",
+                 entered, executions, exact, skipped);
+    return findings > 0;
+  }
+
+private:
+  void execute(const std::string &where, adapter::Subject &subject, uint64_t seed) {
+    check::Claims claims = check::askEngine(
+        options.llvm ? adapter::analyseWithLlvm : adapter::analyseNatively, subject);
+    check::Verdict verdict = check::judge(subject, claims, seed, options.attempts);
+    report(where, verdict.finding.value_or(""));
+    std::scoped_lock lock(mutex);
+    entered += verdict.loopsEntered;
+    executions += verdict.executions;
+    skipped += verdict.obstacle != nullptr;
+    for (const answers::Loop &loop : claims.answers.loops)
+      exact += loop.counts.exact != answers::noNode;
+  }
+
+  void report(const std::string &where, const std::string &finding) {
+    if (finding.empty())
+      return;
+    std::scoped_lock lock(mutex);
+    ++findings;
+    fmt::print("{}: {}\n", where, finding);
+    std::fflush(stdout);
+  }
+
+  const Options &options;
+  std::mutex mutex;
+  size_t functions = 0;
+  size_t loops = 0;
+  size_t findings = 0;
+  size_t entered = 0;
+  size_t executions = 0;
+  size_t exact = 0;
+  size_t skipped = 0;
+};
+
+} // namespace
+
+int main(int argc, char **argv) try {
+  Options options;
+  CLI::App app("Holds an engine's claims against execution, or against other orders of asking.");
+  app.add_option("FILE", options.files, "Modules to check")->check(CLI::ExistingFile);
+  app.add_option("--generate", options.modules, "Also check this many generated modules");
+  app.add_option("--seed", options.firstSeed, "The seed of the first");
+  app.add_option("--attempts", options.attempts, "Executions of each function")
+      ->capture_default_str();
+  app.add_flag("--print", options.print, "Only print the module of --seed");
+  CLI::Option *llvm =
+      app.add_flag("--llvm", options.llvm, "Check LLVM's engine instead of the native one");
+  app.add_flag("--order", options.order, "Look for order dependence instead of false claims")
+      ->excludes(llvm);
+  CLI11_PARSE(app, argc, argv);
+  if (options.print) {
+    fmt::print("{}", check::generateModule(options.firstSeed));
+    return 0;
+  }
+
+  Session session(options);
+  tbb::parallel_for(size_t{0}, options.files.size(), [&](size_t index) {
+    session.check(options.files[index], harness::readFile(options.files[index]), options.firstSeed);
+  });
+  tbb::parallel_for(options.firstSeed, options.firstSeed + options.modules, [&](uint64_t seed) {
+    session.check(fmt::format("seed {}", seed), check::generateModule(seed), seed);
+  });
+  return session.conclude();
+} catch (const std::exception &error) {
+  std::fprintf(stderr, "%s\n", error.what());
+  return 2;
+}
