@@ -279,7 +279,7 @@ private:
       guard(
           compare(chance(75) ? frame.predicate : predicate(), frame.counters[0].start, frame.bound),
           true, "%done");
-    for (unsigned odds = 30; chance(odds);)
+    for (unsigned odds = 22; chance(odds);)
       guard(condition(), chance(80), "%done");
 
     std::string preheader = block;

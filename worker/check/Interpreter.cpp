@@ -119,7 +119,8 @@ Datum Interpreter::invent(const Value &value) {
   APInt bits = arbitrary(*random, width);
   if (std::optional<ConstantRange> range = declaredRange(value); range && !range->contains(bits))
     bits = range->getLower() + bits.urem(range->getUpper() - range->getLower());
-  return {bits};
+  APInt offset = (*random)() % 2 == 0 ? APInt::getZero(width) : arbitrary(*random, width).lshr(1);
+  return {bits, false, bits.usub_sat(offset).getLimitedValue()};
 }
 
 const Datum &Interpreter::read(unsigned slot) {

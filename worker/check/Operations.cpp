@@ -82,12 +82,16 @@ Datum convert(const CastInst &cast, const APInt &a, unsigned width) {
   return {a.zextOrTrunc(width), isa<ZExtInst>(cast) && cast.hasNonNeg() && a.isNegative()};
 }
 
-/// Objects are not modelled, so `inbounds` means no more than the `nusw` that it implies.
+bool isInBounds(const Datum &pointer) {
+  APInt start(pointer.bits.getBitWidth(), pointer.object);
+  return pointer.bits.uge(start) && !(pointer.bits - start).isNegative();
+}
+
 Datum address(const GetElementPtrInst &gep, Operands operands, unsigned width) {
   const DataLayout &layout = gep.getDataLayout();
   bool nuw = gep.hasNoUnsignedWrap();
   bool nusw = gep.hasNoUnsignedSignedWrap();
-  Datum result{operands[0]->bits};
+  Datum result = *operands[0];
   APInt total(width, 0);
   auto level = gep_type_begin(gep);
   for (const Datum *operand : operands.drop_front()) {
@@ -105,6 +109,8 @@ Datum address(const GetElementPtrInst &gep, Operands operands, unsigned width) {
                      (nusw && next.asUnsigned != offset.bits.isNegative());
     total = sum.bits;
     result.bits = next.bits;
+    result.poison |=
+        gep.isInBounds() && !index.isZero() && !(isInBounds(*operands[0]) && isInBounds(result));
     ++level;
   }
   return result;
@@ -167,6 +173,8 @@ std::optional<Datum> operate(const Instruction &instruction, Operands operands, 
   if (const auto *test = dyn_cast<ICmpInst>(&instruction))
     return Datum{APInt(1, ICmpInst::compare(a, b, test->getPredicate())),
                  test->hasSameSign() && a.isNegative() != b.isNegative()};
+  if (isa<BitCastInst>(instruction))
+    return *operands[0];
   if (const auto *conversion = dyn_cast<CastInst>(&instruction))
     return convert(*conversion, a, width);
   if (const auto *gep = dyn_cast<GetElementPtrInst>(&instruction))

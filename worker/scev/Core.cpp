@@ -5,6 +5,7 @@
 #include "worker/scev/facts/Behaviour.h"
 #include "worker/scev/facts/Guards.h"
 #include "worker/scev/facts/Refinement.h"
+#include "worker/scev/facts/Scope.h"
 #include "worker/scev/values/Values.h"
 
 #include <llvm/IR/Module.h>
@@ -63,6 +64,15 @@ const Guard *Core::guardsOf(const BasicBlock &block) {
                           return std::nullopt;
                         return extendGuards(*this, *node, *guards.find(parent), guardStorage);
                       });
+}
+
+const Guard *Core::guardsOf(const BasicBlock &from, const BasicBlock &to) {
+  return edgeGuards.get({&from, &to},
+                        [&] { return guardEdge(*this, from, to, guardsOf(from), guardStorage); });
+}
+
+const ConstantRange &Core::mergedRangeOf(const PHINode &phi) {
+  return mergedRanges.get(&phi, [&] { return Scope::mergeIncoming(*this, phi); });
 }
 
 const LoopBehaviour &Core::behaviourOf(const Loop &loop) {

@@ -7,9 +7,10 @@
 //   2. guardsOf(block)        reads the block's immediate dominator
 //      behaviourOf(loop)
 //   3. countsOf(loop, Alone)  knows no other loop's count
-//   4. countsOf(loop, InNest) reads this of the enclosing loops, and Alone of any other
-//   5. factsOfRecurrence(recurrence), refined(expression)
-//   6. describe(value)        reads the values that dominate it
+//   4. mergedRangeOf(phi)
+//   5. countsOf(loop, InNest) reads this of the enclosing loops, and Alone of any other
+//   6. factsOfRecurrence(recurrence), refined(expression)
+//   7. describe(value)        reads the values that dominate it
 #pragma once
 
 #include "worker/scev/Memo.h"
@@ -60,8 +61,11 @@ public:
   const ValueFacts &factsOf(const llvm::Value &value);
   /// The nearest first; null if there are none.
   const Guard *guardsOf(const llvm::BasicBlock &block);
+  const Guard *guardsOf(const llvm::BasicBlock &from, const llvm::BasicBlock &to);
   const LoopBehaviour &behaviourOf(const llvm::Loop &loop);
   const LoopCounts &countsOf(const llvm::Loop &loop, Counting counting);
+  /// The union of the ranges that an integer phi's values have on their own edges.
+  const llvm::ConstantRange &mergedRangeOf(const llvm::PHINode &phi);
   /// Requires an affine recurrence.
   const RecurrenceFacts &factsOfRecurrence(Ref recurrence);
   /// An equal expression, in which recurrences that are known not to wrap have been widened.
@@ -71,9 +75,11 @@ public:
 private:
   Memo<const llvm::Value *, ValueFacts> valueFacts;
   Memo<const llvm::DomTreeNode *, const Guard *> guards;
+  Memo<std::pair<const llvm::BasicBlock *, const llvm::BasicBlock *>, const Guard *> edgeGuards;
   llvm::BumpPtrAllocator guardStorage;
   Memo<const llvm::Loop *, LoopBehaviour> behaviours;
   Memo<const llvm::Loop *, LoopCounts> countsAlone;
+  Memo<const llvm::PHINode *, llvm::ConstantRange> mergedRanges;
   Memo<const llvm::Loop *, LoopCounts> countsInNest;
   Memo<Ref, RecurrenceFacts> recurrenceFacts;
   Memo<Ref, Ref> refinements;

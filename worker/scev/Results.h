@@ -15,6 +15,8 @@ enum Wrap : uint8_t {
   /// Unsigned value, signed step.
   Nusw = 4,
   AllWraps = Nsw | Nuw | Nusw,
+  /// With Nusw: it has moved within one object, so by less than half of the address space.
+  InObject = 8,
 };
 using Wraps = uint8_t;
 

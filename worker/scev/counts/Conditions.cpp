@@ -25,6 +25,27 @@ public:
     if (budget == 0)
       return ExitCount::unknown(Reason::OverBudget);
     --budget;
+    return orSimulated(takeApart(condition, stay, isWhole), condition,
+                       [&](const ConstantInt &outcome) { return outcome.isOne() == stay; });
+  }
+
+  ExitCount count(const SwitchInst &dispatch) {
+    return orSimulated(
+        takeApart(dispatch), *dispatch.getCondition(), [&](const ConstantInt &outcome) {
+          return exit.counted.loop.contains(dispatch.findCaseValue(&outcome)->getCaseSuccessor());
+        });
+  }
+
+private:
+  ExitCount orSimulated(ExitCount count, const Value &subject,
+                        function_ref<bool(const ConstantInt &)> stays) {
+    if (!count.exact && !count.never)
+      if (std::optional<uint64_t> iterations = simulate(exit, subject, stays))
+        merge(count, exactly(algebra.constant(APInt(32, *iterations))));
+    return count;
+  }
+
+  ExitCount takeApart(const Value &condition, bool stay, bool isWhole) {
     if (const auto *test = dyn_cast<ICmpInst>(&condition))
       return ofComparison(*test, stay ? test->getPredicate() : test->getInversePredicate(),
                           isWhole);
@@ -39,7 +60,7 @@ public:
     return against(condition, stay ? CmpInst::ICMP_NE : CmpInst::ICMP_EQ, APInt(1, 0), isWhole);
   }
 
-  ExitCount count(const SwitchInst &dispatch) {
+  ExitCount takeApart(const SwitchInst &dispatch) {
     const Loop &loop = exit.counted.loop;
     bool defaultStays = loop.contains(dispatch.getDefaultDest());
     SmallVector<APInt, 4> odd;
@@ -64,7 +85,6 @@ public:
     return firstOf(algebra, to_vector(make_pointer_range(std::as_const(counts))), /*lazily=*/false);
   }
 
-private:
   ExitCount ofJunction(const Junction &junction, bool isLazy, bool stay, bool isWhole) {
     bool eitherLeaves = junction.isAnd == stay;
     if (const auto *fixed = dyn_cast<ConstantInt>(junction.second);
@@ -126,7 +146,8 @@ private:
 
   Test::Side sideOf(const Value &value) {
     const ValueFacts &facts = core.factsOf(value);
-    return {algebra.address(facts.expr), facts.bounds.range, facts.linear, &value};
+    return {algebra.address(facts.expr), facts.bounds.range, facts.linear, &value,
+            facts.bounds.zeros};
   }
 
   /// Each test gets a scope of its own, since one may be poison where another has fired.
@@ -146,19 +167,12 @@ private:
 
 ExitCount countExit(const Exit &exit) {
   const Instruction *terminator = exit.block.getTerminator();
-  ExitCount count;
   if (const auto *branch = dyn_cast<BranchInst>(terminator))
-    count = Reader(exit).count(*branch->getCondition(),
-                               exit.counted.loop.contains(branch->getSuccessor(0)), true);
-  else if (const auto *dispatch = dyn_cast<SwitchInst>(terminator))
-    count = Reader(exit).count(*dispatch);
-  else
-    return ExitCount::unknown(Reason::Unsolved);
-
-  if (!count.exact && !count.never)
-    if (std::optional<uint64_t> iterations = simulate(exit))
-      merge(count, exactly(exit.algebra().constant(APInt(32, *iterations))));
-  return count;
+    return Reader(exit).count(*branch->getCondition(),
+                              exit.counted.loop.contains(branch->getSuccessor(0)), true);
+  if (const auto *dispatch = dyn_cast<SwitchInst>(terminator))
+    return Reader(exit).count(*dispatch);
+  return ExitCount::unknown(Reason::Unsolved);
 }
 
 } // namespace scevtrack::scev

@@ -1,4 +1,4 @@
-// Strata 3 and 4: a loop's counts, from those of its exits.
+// Strata 3 and 5: a loop's counts, from those of its exits.
 #pragma once
 
 #include "worker/scev/Core.h"

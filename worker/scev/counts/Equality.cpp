@@ -68,7 +68,7 @@ private:
     if (distances.getUnsignedMax().uge(-stride) &&
         scope.isKnown(CmpInst::ICMP_NE, distance, algebra.constant(-stride)))
       narrow(distances, ConstantRange(-stride).inverse(), ConstantRange::Unsigned);
-    APInt most = distances.getUnsignedMax().udiv(stride);
+    APInt most = APIntOps::umin(distances.getUnsignedMax().udiv(stride), mostPasses(stride));
     if (!distances.contains(most * stride) && !most.isZero())
       --most;
     ExitCount count = exactly(exit, quotient(exit, distance, stride), most);
@@ -94,7 +94,7 @@ private:
           (isUnit && scope.isKnown(stay, before, test.right.expr)) ||
           ((linear & wrap) && exit.alwaysRunsAgain())) {
         Test ordered{stay, test.left, test.right};
-        ordered.left.linear = wrap;
+        ordered.left.linear = wrap | (linear & InObject);
         return boundOrdered(exit, ordered);
       }
     }
@@ -109,7 +109,14 @@ private:
                                    : algebra.remainder(distance, algebra.constant(stride));
     Ref count = algebra.select(CmpInst::ICMP_EQ, miss, algebra.constant(miss->width(), 0),
                                algebra.divide(distance, stride), algebra.constant(width, -1));
-    return exactly(exit, count, APInt::getMaxValue(width).udiv(stride) + 1);
+    return exactly(exit, count, mostPasses(stride));
+  }
+
+  /// How many strides the type, or one object, has room for, and the pass before the first.
+  APInt mostPasses(const APInt &stride) const {
+    unsigned width = gap->width();
+    APInt room = linear & InObject ? APInt::getSignedMaxValue(width) : APInt::getMaxValue(width);
+    return room.udiv(stride).uadd_sat(APInt(width, 1));
   }
 
   Exit &exit;

@@ -61,6 +61,8 @@ struct Test {
     Wraps linear = 0;
     /// Null if the side is no IR value.
     const llvm::Value *value = nullptr;
+    /// How many low bits are 0.
+    unsigned zeros = 0;
   };
 
   Predicate stay;
@@ -89,8 +91,10 @@ ExitCount applyRules(Exit &exit, Test test);
 ExitCount countTest(Exit &exit, Test test);
 /// Conditions.cpp: takes a terminator's condition apart into tests.
 ExitCount countExit(const Exit &exit);
-/// Simulation.cpp: runs a loop whose exit depends on constants alone.
-std::optional<uint64_t> simulate(const Exit &exit);
+/// Simulation.cpp: the first iteration in which `stays` fails, if `condition` follows from
+/// constants.
+std::optional<uint64_t> simulate(const Exit &exit, const llvm::Value &condition,
+                                 llvm::function_ref<bool(const llvm::ConstantInt &)> stays);
 
 // Division.cpp
 

@@ -6,8 +6,7 @@ using namespace llvm;
 namespace scevtrack::scev {
 
 std::optional<ExitCount> countInvariant(Exit &exit, const Test &test) {
-  if (test.left.range.icmp(test.stay, test.right.range))
-    return neverFires();
+
   auto firesAtOnce = [&] { return exactly(exit.algebra().constant(test.left.expr->width(), 0)); };
   if (test.left.range.icmp(CmpInst::getInversePredicate(test.stay), test.right.range))
     return firesAtOnce();

@@ -17,7 +17,15 @@ std::optional<ExitCount> countNarrowed(Exit &exit, const Test &test) {
   unsigned width = counter->width();
   ConstantRange bounds = exit.scope.range(test.right.expr, sign);
   narrow(bounds, test.right.range, preferring(sign));
-  if ((sign == Sign::Signed ? bounds.getMinSignedBits() : bounds.getActiveBits()) > width)
+  auto fits = [&] {
+    return (sign == Sign::Signed ? bounds.getMinSignedBits() : bounds.getActiveBits()) <= width;
+  };
+  // In a loop that must end, the bound is one at which the test can fire.
+  if (!fits() && exit.isInvariant(test.right.expr) && exit.mustFire()) {
+    Predicate fires = CmpInst::getSwappedPredicate(CmpInst::getInversePredicate(test.stay));
+    narrow(bounds, ConstantRange::makeAllowedICmpRegion(fires, test.left.range), preferring(sign));
+  }
+  if (!fits())
     return std::nullopt;
   return applyRules(exit,
                     {sign == Sign::Signed ? test.stay : ICmpInst::getUnsignedPredicate(test.stay),

@@ -59,8 +59,8 @@ public:
       order = other;
     linear = test.left.linear & order.wrap();
     followMovingBound();
-    starts = known(start, test.left.range);
-    bounds = known(bound, test.right.range);
+    starts = known(start, test.left);
+    bounds = known(bound, test.right);
   }
 
   ExitCount count(bool wantExact) {
@@ -87,6 +87,15 @@ public:
       stopsShortOfEnd = true;
     }
     APInt passes = (lastPassing - order.first(starts)).udiv(strides.getUnsignedMin());
+    // Whatever their own ranges, the bound is no further ahead of the start than their difference.
+    if (exit.isInvariant(bound) && !start->constant() && !bound->constant()) {
+      APInt gap = scope.range(distance(start, bound), Sign::Unsigned).getUnsignedMax();
+      passes = APIntOps::umin(
+          passes, gap.usub_sat(APInt(width, !inclusive)).udiv(strides.getUnsignedMin()));
+    }
+    if (linear && !boundMoves && (test.left.linear & InObject))
+      passes =
+          APIntOps::umin(passes, APInt::getSignedMaxValue(width).udiv(strides.getUnsignedMin()));
     APInt most = (passes.isAllOnes() ? passes.zext(2 * width) : passes) + 1;
 
     Ref exact = wantExact && exit.isInvariant(bound) ? exactCount() : nullptr;
@@ -100,10 +109,11 @@ public:
   }
 
 private:
-  ConstantRange known(Ref a, const ConstantRange &ofValue) {
+  /// The range of `a`, which is the value of `side` in some iteration.
+  ConstantRange known(Ref a, const Test::Side &side) {
     ConstantRange range = scope.range(a, order.sign);
-    narrow(range, ofValue, preferring(order.sign));
-    return range;
+    narrow(range, side.range, preferring(order.sign));
+    return Bounds{range, side.zeros}.aligned(order.sign);
   }
 
   void followMovingBound() {

@@ -103,23 +103,16 @@ private:
   SmallDenseMap<const Value *, Constant *, 16> current;
 };
 
-const BasicBlock *successorFor(const Instruction &terminator, const ConstantInt &condition) {
-  if (const auto *dispatch = dyn_cast<SwitchInst>(&terminator))
-    return dispatch->findCaseValue(&condition)->getCaseSuccessor();
-  return terminator.getSuccessor(condition.isZero());
-}
-
 } // namespace
 
-std::optional<uint64_t> simulate(const Exit &exit) {
-  const Instruction &terminator = *exit.block.getTerminator();
-  const Value &condition = *terminator.getOperand(0);
+std::optional<uint64_t> simulate(const Exit &exit, const Value &condition,
+                                 function_ref<bool(const ConstantInt &)> stays) {
   Simulator simulator(exit.counted.core, exit.counted.loop);
   if (!simulator.admit(condition))
     return std::nullopt;
   for (unsigned iteration = 0; iteration < mostIterations; ++iteration) {
     const auto *outcome = dyn_cast_or_null<ConstantInt>(simulator.evaluate(condition));
-    if (outcome && !exit.counted.loop.contains(successorFor(terminator, *outcome)))
+    if (outcome && !stays(*outcome))
       return iteration;
     if (!outcome || !simulator.advance())
       break;

@@ -55,6 +55,8 @@ ExitCount applyRules(Exit &exit, Test test) {
       if (count.exact || count.never)
         break;
     }
+  if (!count.exact && test.left.range.icmp(test.stay, test.right.range))
+    return neverFires();
   if (count.reason == Reason::Unsolved && test.left.expr->hasBlockedRecurrence())
     count.reason = Reason::MayWrap;
   return count;

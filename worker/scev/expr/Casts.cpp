@@ -9,13 +9,6 @@ namespace {
 
 bool isCast(Ref a) { return a->is(Kind::Trunc) || a->is(Kind::ZExt) || a->is(Kind::SExt); }
 
-/// Whether extending the result equals applying the operator to the extended operands.
-bool commutesWithExtension(Kind kind, Sign sign) {
-  if (sign == Sign::Signed)
-    return kind == Kind::SMax || kind == Kind::SMin;
-  return kind == Kind::UMax || kind == Kind::UMin || kind == Kind::UMinSeq || kind == Kind::UDiv;
-}
-
 } // namespace
 
 Ref Algebra::truncate(Ref a, unsigned width) {
@@ -50,12 +43,7 @@ Ref Algebra::extend(Ref a, Sign sign, unsigned width) {
     return intern(Kind::ZExt, width, a->operand(0));
   if (a->is(extensionKind(sign)))
     return intern(a->kind(), width, a->operand(0));
-  if (commutesWithExtension(a->kind(), sign) && !a->isOversized()) {
-    SmallVector<Ref, 4> operands;
-    for (Ref operand : a->operands())
-      operands.push_back(extend(operand, sign, width));
-    return rebuild(a, operands);
-  }
+  // It stays outside minima and quotients, so that a guard on the narrow value still applies.
   return intern(extensionKind(sign), width, a);
 }
 

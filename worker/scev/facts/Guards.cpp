@@ -109,6 +109,8 @@ private:
   void addComparison(Predicate predicate, Ref a, const Bounds *aBounds, Ref b,
                      const Bounds *bBounds) {
     push({predicate, sideOf(a, aBounds), sideOf(b, bBounds), false, list});
+    addParts(predicate, a, b);
+    addParts(CmpInst::getSwappedPredicate(predicate), b, a);
     // What is known of an extension is also filed under its operand.
     if (!a->is(Kind::ZExt) && !a->is(Kind::SExt))
       return;
@@ -117,6 +119,18 @@ private:
     if (algebra.extend(narrow, sign, b->width()) == b)
       push({sign == Sign::Unsigned ? ICmpInst::getUnsignedPredicate(predicate) : predicate,
             sideOf(a->operand(0), nullptr), sideOf(narrow, nullptr), false, list});
+  }
+
+  /// A lower bound of a minimum, or an upper bound of a maximum, is one of each operand.
+  void addParts(Predicate predicate, Ref a, Ref b) {
+    if (predicate == CmpInst::ICMP_NE && b->isZero())
+      predicate = CmpInst::ICMP_UGT;
+    bool isLowerBound = ICmpInst::isGT(predicate) || ICmpInst::isGE(predicate);
+    Sign sign = signOf(predicate);
+    if (ICmpInst::isRelational(predicate) &&
+        a->is(isLowerBound ? minimumKind(sign) : maximumKind(sign)))
+      for (Ref part : a->operands().take_front(mostParts))
+        push({predicate, sideOf(part, nullptr), sideOf(b, nullptr), false, list});
   }
 
   Guard::Side sideOf(Ref a, const Bounds *bounds) {
@@ -149,6 +163,13 @@ const Guard *extendGuards(Core &core, const DomTreeNode &block, const Guard *inh
   if (dominator.getTerminator()->getNumSuccessors() > 1 &&
       onlyWayIn(core, *block.getBlock()) == &dominator)
     collector.addEdge(dominator, *block.getBlock());
+  return collector.list;
+}
+
+const Guard *guardEdge(Core &core, const BasicBlock &from, const BasicBlock &to,
+                       const Guard *inherited, BumpPtrAllocator &storage) {
+  Collector collector(core, inherited, storage);
+  collector.addEdge(from, to);
   return collector.list;
 }
 

@@ -10,4 +10,8 @@ namespace scevtrack::scev {
 const Guard *extendGuards(Core &core, const llvm::DomTreeNode &block, const Guard *inherited,
                           llvm::BumpPtrAllocator &storage);
 
+/// The guards on an edge, from those at the start of `from`.
+const Guard *guardEdge(Core &core, const llvm::BasicBlock &from, const llvm::BasicBlock &to,
+                       const Guard *inherited, llvm::BumpPtrAllocator &storage);
+
 } // namespace scevtrack::scev

@@ -36,11 +36,14 @@ public:
     if (!scope.range(difference, Sign::Unsigned).contains(APInt::getZero(a->width())))
       return true;
     Ref opposite = algebra.negate(difference);
-    return difference->operands().size() > 1 && scope.anyGuard([&](const Guard &guard) {
-      if (CmpInst::isTrueWhenEqual(guard.predicate) || !guard.left.core || !guard.right.core ||
-          guard.left.expr->width() != a->width())
+    Ref base = algebra.split(difference).core;
+    Ref oppositeBase = algebra.split(opposite).core;
+    return scope.anyGuard([&](const Guard &guard) {
+      if (CmpInst::isTrueWhenEqual(guard.predicate) || guard.left.expr->width() != a->width())
         return false;
-      Ref known = algebra.subtract(guard.left.expr, guard.right.expr);
+      bool mayMatch = guard.right.core ? base->operands().size() > 1
+                                       : guard.left.core == base || guard.left.core == oppositeBase;
+      Ref known = mayMatch ? algebra.subtract(guard.left.expr, guard.right.expr) : nullptr;
       return known == difference || known == opposite;
     });
   }
@@ -59,14 +62,18 @@ public:
     if (std::optional<int64_t> gap = distance({a, sign}, {b, sign}))
       return *gap >= margin;
     return followsFromGuard({a, sign}, {b, sign}, margin) ||
-           followsFromExtremes(sign, a, b, margin);
+           followsFromOperands(sign, a, b, margin);
   }
 
 private:
-  bool followsFromExtremes(Sign sign, Ref a, Ref b, int margin) {
+  bool followsFromOperands(Sign sign, Ref a, Ref b, int margin) {
     if (budget == 0)
       return false;
     --budget;
+    // Sign extension keeps both orders, and zero extension makes both the unsigned one.
+    if (isExtension(a) && b->is(a->kind()) && a->operand(0)->width() == b->operand(0)->width())
+      return precedes(a->is(Kind::ZExt) ? Sign::Unsigned : sign, a->operand(0), b->operand(0),
+                      margin);
     auto below = [&](Ref part) { return precedes(sign, part, b, margin); };
     auto above = [&](Ref part) { return precedes(sign, a, part, margin); };
     return (b->is(maximumKind(sign)) && any_of(b->operands(), above)) ||

@@ -7,7 +7,7 @@ namespace scevtrack::scev {
 namespace {
 
 constexpr unsigned deepestGuardChain = 2;
-constexpr unsigned mostGuardSteps = 16;
+constexpr unsigned mostSteps = 16;
 
 ConstantRange combine(Kind kind, const ConstantRange &a, const ConstantRange &b) {
   switch (kind) {
@@ -57,7 +57,7 @@ ConstantRange Scope::range(Ref a, Sign sign) {
     return range(base, sign).subtract(-offset);
   }
   if (questionDepth++ == 0)
-    guardSteps = mostGuardSteps;
+    steps = mostSteps;
   ConstantRange result = rangeFromOperands(a, sign);
   applyFacts(a, sign, result);
   --questionDepth;
@@ -71,7 +71,7 @@ ConstantRange Scope::rangeFromOperands(Ref a, Sign sign) {
   case Kind::VScale:
     return ConstantRange::getFull(a->width());
   case Kind::Opaque:
-    return core.factsOf(a->value()).bounds.aligned(sign);
+    return rangeOfLeaf(a->value(), sign);
   case Kind::PtrToInt:
     return rangeFromOperands(a->operand(0), sign);
   case Kind::Trunc:
@@ -129,8 +129,8 @@ ConstantRange Scope::allowedBy(Predicate predicate, const Guard::Side &own,
       other.bounds ? other.bounds->range : ConstantRange::getFull(own.expr->width());
   if (other.expr->constant()) {
     limit = *other.expr->constant();
-  } else if (guardDepth < deepestGuardChain && guardSteps > 0 && predicate != CmpInst::ICMP_NE) {
-    --guardSteps;
+  } else if (guardDepth < deepestGuardChain && steps > 0 && predicate != CmpInst::ICMP_NE) {
+    --steps;
     ++guardDepth;
     narrow(limit, range(other.expr, sign), preferring(sign));
     --guardDepth;

@@ -1,4 +1,4 @@
-// Strata 5 and 6: what the counts add to the expression and bounds of a value.
+// Strata 6 and 7: what the counts add to the expression and bounds of a value.
 #pragma once
 
 #include "worker/scev/Core.h"

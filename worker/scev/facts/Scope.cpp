@@ -11,8 +11,8 @@ const LoopCounts *Scope::countsOf(const Loop &loop) {
     return ownCounts;
   if (counting == Counting::Alone)
     return nullptr;
-  return &core.countsOf(loop,
-                        !counted || loop.contains(counted) ? Counting::InNest : Counting::Alone);
+  bool inNest = !mergeBudget && (!counted || loop.contains(counted));
+  return &core.countsOf(loop, inNest ? Counting::InNest : Counting::Alone);
 }
 
 void Scope::assume(Ref a, const ConstantRange &range) {

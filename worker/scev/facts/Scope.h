@@ -34,6 +34,10 @@ public:
   /// Never empty. Where no one range is best, `sign` says in which order it should not wrap.
   llvm::ConstantRange range(Ref a, Sign sign);
 
+  // Leaves.cpp
+  /// Answers Core::mergedRangeOf.
+  static llvm::ConstantRange mergeIncoming(Core &core, const llvm::PHINode &phi);
+
   // Multiples.cpp
   /// How many low bits are 0.
   unsigned zeros(Ref a);
@@ -75,6 +79,10 @@ private:
   }
 
   llvm::ConstantRange rangeFromOperands(Ref a, Sign sign);
+  llvm::ConstantRange rangeOfLeaf(const llvm::Value &value, Sign sign);
+  llvm::ConstantRange rangeOfValue(const llvm::Value &value, Sign sign);
+  static llvm::ConstantRange mergeIncoming(Core &core, const llvm::PHINode &phi, unsigned &budget,
+                                           unsigned depth);
   void applyFacts(Ref a, Sign sign, llvm::ConstantRange &range);
   llvm::ConstantRange allowedBy(Predicate predicate, const Guard::Side &own,
                                 const Guard::Side &other);
@@ -91,9 +99,12 @@ private:
   llvm::SmallVector<Assumption, 4> assumptions;
   /// How many guards deep the current question is: `a < b` bounds a by the range of b, and so on.
   unsigned guardDepth = 0;
-  /// How many more such steps the current question may take.
-  unsigned guardSteps = 0;
+  /// How many more such steps, or steps behind a leaf, the current question may take.
+  unsigned steps = 0;
+  /// How deeply calls of `range` are nested.
   unsigned questionDepth = 0;
+  /// Set in the scopes of mergeIncoming: how many more incoming values it may look at.
+  unsigned *mergeBudget = nullptr;
 };
 
 } // namespace scevtrack::scev

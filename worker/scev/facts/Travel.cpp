@@ -36,10 +36,10 @@ RecurrenceFacts Scope::travel(Ref recurrence) {
     return facts;
   Ref start = algebra.address(recurrence->start());
   ConstantRange starts = range(start, Sign::Signed);
-  ConstantRange steps = range(recurrence->step(), Sign::Signed);
+  ConstantRange strides = range(recurrence->step(), Sign::Signed);
   APInt zero = APInt::getZero(width);
-  APInt fall = steps.getSignedMin().isNegative() ? -steps.getSignedMin() : zero;
-  APInt rise = steps.getSignedMax().isNegative() ? zero : steps.getSignedMax();
+  APInt fall = strides.getSignedMin().isNegative() ? -strides.getSignedMin() : zero;
+  APInt rise = strides.getSignedMax().isNegative() ? zero : strides.getSignedMax();
 
   if (const APInt &most = *counts->constantMax->constant(); most.isIntN(width)) {
     bool fallsTooFar = false;

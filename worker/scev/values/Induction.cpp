@@ -59,13 +59,19 @@ public:
       const Value &value = *work.pop_back_val();
       if (!isInside(value) || !seen.insert(&value).second)
         continue;
+      if (seen.size() > searchBudget)
+        return false;
       const auto &instruction = cast<Instruction>(value);
+      if (const Value *same = throughMerge(instruction)) {
+        work.push_back(same);
+        continue;
+      }
       bool isOtherHeaderPhi =
           isa<PHINode>(value) && instruction.getParent() == loop.getHeader() && &value != &phi;
       bool isPure = isa<BinaryOperator, CastInst, GetElementPtrInst, SelectInst, ICmpInst,
                         FreezeInst, ExtractValueInst>(value) ||
                     (isa<IntrinsicInst>(value) && !instruction.mayReadOrWriteMemory());
-      if ((!isOtherHeaderPhi && !isPure) || seen.size() > searchBudget)
+      if (!isOtherHeaderPhi && !isPure)
         return false;
       append_range(work, instruction.operand_values());
     }
@@ -75,6 +81,16 @@ public:
 private:
   bool isInside(const Value &value) const {
     return isa<Instruction>(value) && loop.contains(cast<Instruction>(&value));
+  }
+
+  /// What a phi that only joins equal values stands for.
+  const Value *throughMerge(const Instruction &instruction) const {
+    const auto *merge = dyn_cast<PHINode>(&instruction);
+    if (!merge || core.loops.isLoopHeader(merge->getParent()))
+      return nullptr;
+    return commonIncoming(*merge, [&](const BasicBlock *block) {
+      return core.dominators.isReachableFromEntry(block);
+    });
   }
 
   template <class Visit> void forEachWayBack(const Instruction &instruction, Visit visit) const {
@@ -93,10 +109,8 @@ private:
       if (source->getType()->isIntOrPtrTy() &&
           core.widthOf(*source->getType()) >= core.widthOf(*phi.getType()))
         visit(source, std::nullopt);
-    } else if (const auto *merge = dyn_cast<PHINode>(&instruction)) {
-      if (!core.loops.isLoopHeader(merge->getParent()))
-        if (const Value *common = commonIncoming(*merge, [](const BasicBlock *) { return true; }))
-          visit(common, std::nullopt);
+    } else if (const Value *same = throughMerge(instruction)) {
+      visit(same, std::nullopt);
     }
   }
 

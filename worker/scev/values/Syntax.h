@@ -37,7 +37,8 @@ inline std::optional<Arithmetic> asArithmetic(const llvm::Value &value) {
 
 /// The ways in which a GEP's addition of its offset may not wrap.
 inline Wraps flagsOf(const llvm::GEPOperator &gep) {
-  return (gep.hasNoUnsignedSignedWrap() ? Nusw : 0) | (gep.hasNoUnsignedWrap() ? Nuw : 0);
+  return (gep.hasNoUnsignedSignedWrap() ? Nusw : 0) | (gep.hasNoUnsignedWrap() ? Nuw : 0) |
+         (gep.isInBounds() ? InObject : 0);
 }
 
 /// Each use of `undef` may differ, so it can be no leaf: two leaves that are equal cancel.
