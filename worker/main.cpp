@@ -8,6 +8,7 @@
 #include <absl/strings/ascii.h>
 #include <absl/strings/numbers.h>
 #include <dlfcn.h>
+#include <mimalloc.h>
 #include <sys/prctl.h>
 #include <sys/utsname.h>
 
@@ -91,6 +92,9 @@ void serve(Link &link, Engine &engine, const v1::Setup &setup, unsigned jobs) {
 }
 
 void work(const Arguments &arguments) {
+  // What one module frees the next one needs, and faulting it back in would be charged to the
+  // engine.
+  mi_option_set(mi_option_decommit_delay, 1000);
   becomeExpendable(arguments.parent);
   Engine &engine = loadEngine(arguments.engineLibrary);
   Link link(Connection(arguments.server, std::getenv(tokenVariable)));

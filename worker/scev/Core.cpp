@@ -45,12 +45,17 @@ Core::Core(const Function &function, const DominatorTree &dominators, const Loop
       expectedValues(guessValues(loops)), algebra(dominators, expectedValues),
       valueFacts(expectedValues) {}
 
-const ValueFacts &Core::factsOf(const Value &value) {
+const ValueFacts &Core::solveFacts(const Value &value) {
+  // Most values need no others, and so no worklist.
+  if (isLeaf(value))
+    return valueFacts.store(&value, deriveLeaf(*this, value));
   return valueFacts.solve(&value, [&](const Value *next, auto &work) -> std::optional<ValueFacts> {
     ValuePlan plan = planValue(*this, *next);
-    if (!areKnown<const Value *>(valueFacts, plan.inputs, work))
-      return std::nullopt;
-    return deriveFacts(*this, *next, plan);
+    size_t before = work.size();
+    for (const Value *input : plan.inputs)
+      if (!isLeaf(*input) && !valueFacts.find(input))
+        work.push_back(input);
+    return work.size() == before ? std::optional(deriveFacts(*this, *next, plan)) : std::nullopt;
   });
 }
 

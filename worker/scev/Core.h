@@ -58,7 +58,10 @@ public:
   }
 
   // Values must be integers or pointers, and values and blocks must be reachable.
-  const ValueFacts &factsOf(const llvm::Value &value);
+  const ValueFacts &factsOf(const llvm::Value &value) {
+    const ValueFacts *known = valueFacts.find(&value);
+    return known ? *known : solveFacts(value);
+  }
   /// The nearest first; null if there are none.
   const Guard *guardsOf(const llvm::BasicBlock &block);
   const Guard *guardsOf(const llvm::BasicBlock &from, const llvm::BasicBlock &to);
@@ -73,6 +76,8 @@ public:
   const Description &describe(const llvm::Value &value);
 
 private:
+  const ValueFacts &solveFacts(const llvm::Value &value);
+
   Memo<const llvm::Value *, ValueFacts> valueFacts;
   Memo<const llvm::DomTreeNode *, const Guard *> guards;
   Memo<std::pair<const llvm::BasicBlock *, const llvm::BasicBlock *>, const Guard *> edgeGuards;

@@ -17,7 +17,7 @@ public:
   /// Null if it has not been computed. This is for worklists: no answer may depend on it.
   const Result *find(Key key) const { return results.lookup(key); }
 
-  const Result &store(Key key, Result result) {
+  const Result &store(Key key, Result &&result) {
     const Result *stored = new (storage.Allocate()) Result(std::move(result));
     [[maybe_unused]] bool isNew = results.try_emplace(key, stored).second;
     assert(isNew && "a query depends on itself");

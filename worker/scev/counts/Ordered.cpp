@@ -19,11 +19,7 @@ struct Order {
   bool rises;
 
   /// Maps numbers so that this order becomes that of rising unsigned numbers, and back.
-  APInt position(APInt value) const {
-    if (sign == Sign::Signed)
-      value.flipBit(value.getBitWidth() - 1);
-    return rises ? value : ~value;
-  }
+  APInt position(const APInt &value) const { return rankOf(rises ? value : ~value, sign); }
   APInt first(const ConstantRange &range) const {
     return position(rises ? lowest(range, sign) : highest(range, sign));
   }

@@ -93,14 +93,12 @@ Ref ExprPool::intern(Kind kind, unsigned width, ArrayRef<Ref> operands, const vo
   if (slot.expr)
     return slot.expr;
 
+  if (kind == Kind::Opaque)
+    return slot.expr = leaf(*static_cast<const Value *>(detail), width);
   Expr &node = allocate(kind, width, operands);
   node.detail = detail;
   node.selectPredicate = predicate;
-  if (kind == Kind::Opaque) {
-    node.traits = node.value().getType()->isPointerTy() ? Expr::Pointer : 0;
-    if (const auto *instruction = dyn_cast<Instruction>(&node.value()))
-      node.home = dominators.getNode(instruction->getParent());
-  } else if (kind == Kind::Recurrence) {
+  if (kind == Kind::Recurrence) {
     node.traits |= Expr::HasRecurrence;
     node.home = dominators.getNode(node.loop()->getHeader());
   } else if (kind == Kind::PtrToInt) {
@@ -114,21 +112,39 @@ Ref ExprPool::intern(Kind kind, unsigned width, ArrayRef<Ref> operands, const vo
   return slot.expr = &node;
 }
 
+Ref ExprPool::leaf(const Value &value, unsigned width) {
+  Expr &node = allocate(Kind::Opaque, width, {});
+  node.detail = &value;
+  node.traits = value.getType()->isPointerTy() ? Expr::Pointer : 0;
+  if (const auto *instruction = dyn_cast<Instruction>(&value))
+    node.home = dominators.getNode(instruction->getParent());
+  return &node;
+}
+
 Expr &ExprPool::allocate(Kind kind, unsigned width, ArrayRef<Ref> operands) {
   void *memory = nodes.Allocate(sizeof(Expr) + operands.size() * sizeof(Ref), alignof(Expr));
   Expr &node = *new (memory) Expr;
   node.ownKind = kind;
   node.bits = width;
   node.operandCount = operands.size();
-  std::ranges::copy(operands, reinterpret_cast<Ref *>(&node + 1));
+  if (operands.empty())
+    return node;
+  Ref *stored = reinterpret_cast<Ref *>(&node + 1);
+  unsigned size = 1;
+  unsigned depth = 0;
+  unsigned level = 0;
   for (Ref operand : operands) {
+    *stored++ = operand;
     node.traits |= operand->traits;
-    node.treeSize = std::min<unsigned>(node.treeSize + operand->treeSize, Expr::mostNodes + 1);
-    node.treeDepth =
-        std::clamp<unsigned>(operand->treeDepth + 1, node.treeDepth, Expr::mostLevels + 1);
-    if (operand->level() > node.level())
+    size += operand->treeSize;
+    depth = std::max<unsigned>(depth, operand->treeDepth);
+    if (operand->level() > level) {
+      level = operand->level();
       node.home = operand->home;
+    }
   }
+  node.treeSize = std::min(size, Expr::mostNodes + 1);
+  node.treeDepth = std::min(depth, Expr::mostLevels) + 1;
   return node;
 }
 

@@ -20,6 +20,9 @@ public:
   Ref opaque(const llvm::Value &value, unsigned width) {
     return intern(Kind::Opaque, width, {}, &value);
   }
+  /// As `opaque`, without the look-up. For a caller that asks just once for each value, and never
+  /// through `opaque`.
+  Ref leaf(const llvm::Value &value, unsigned width);
 
   /// Sorts the operands of a commutative operator, by structure and by order of definition.
   void sort(llvm::MutableArrayRef<Ref> operands) const;

@@ -104,7 +104,7 @@ private:
 Ref Algebra::add(Ref a, Ref b) {
   if (b->constant())
     std::swap(a, b);
-  // Most sums add a constant, or add to a recurrence, and need no collecting of terms.
+  // Most sums add a constant, or add to a pointer or a recurrence, and need no collecting of terms.
   if (const APInt *value = a->constant()) {
     if (value->isZero())
       return b;
@@ -112,6 +112,10 @@ Ref Algebra::add(Ref a, Ref b) {
       return constant(*value + *b->constant());
     if (!b->is(Kind::Add) && !b->loop())
       return intern(Kind::Add, a->width(), {a, b});
+  } else if (a->isPointer() && a->is(Kind::Opaque) && b->kind() < Kind::Opaque &&
+             !b->is(Kind::Add) && !b->loop()) {
+    // A pointer is no multiple of anything, so it is like no other term.
+    return intern(Kind::Add, a->width(), {b, a});
   }
   if (b->isAffine() && a->isDefinedBefore(b->header()))
     return recurrence({add(b->start(), a), b->step()}, *b->loop());
@@ -139,6 +143,8 @@ Ref Algebra::scale(Ref a, const APInt &factor) {
     return a;
   if (a->constant())
     return constant(*a->constant() * factor);
+  if (!factor.isZero() && !a->is(Kind::Add) && !a->is(Kind::Mul) && !a->loop())
+    return product(factor, a);
   if (a->isAffine())
     return recurrence({scale(a->start(), factor), scale(a->step(), factor)}, *a->loop());
   Sum sum(*this, a->width());
@@ -154,6 +160,8 @@ Algebra::Split Algebra::split(Ref a) {
     first = first->operand(0);
   if (!first->constant() || first->isZero())
     return {a, APInt(a->width(), 0)};
+  if (a->isAffine())
+    return {recurrence({split(a->start()).core, a->step()}, *a->loop()), *first->constant()};
   if (!a->is(Kind::Add))
     return {subtract(a, first), *first->constant()};
   ArrayRef<Ref> rest = a->operands().drop_front();

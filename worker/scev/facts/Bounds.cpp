@@ -42,13 +42,13 @@ ConstantRange rangeOfBinary(const BinaryOperator &operation, const ConstantRange
                             const ConstantRange &b) {
   unsigned width = a.getBitWidth();
   auto opcode = operation.getOpcode();
-  bool unbounded = a.isFullSet() || b.isFullSet();
-  if ((a.isFullSet() && b.isFullSet()) || (unbounded && opcode == Instruction::Xor))
+  bool unbounded = isFull(a) || isFull(b);
+  if ((isFull(a) && isFull(b)) || (unbounded && opcode == Instruction::Xor))
     return ConstantRange::getFull(width);
   // ConstantRange goes through known bits for this common case, and finds no more.
   if (unbounded && opcode == Instruction::And)
     return ConstantRange::getNonEmpty(APInt::getZero(width),
-                                      (a.isFullSet() ? b : a).getUnsignedMax() + 1);
+                                      (isFull(a) ? b : a).getUnsignedMax() + 1);
 
   unsigned flags = isa<OverflowingBinaryOperator>(operation)
                        ? cast<OverflowingBinaryOperator>(operation).getNoWrapKind()
@@ -58,7 +58,8 @@ ConstantRange rangeOfBinary(const BinaryOperator &operation, const ConstantRange
     opcode = Instruction::Add;
     flags = OverflowingBinaryOperator::NoUnsignedWrap | OverflowingBinaryOperator::NoSignedWrap;
   }
-  if (unbounded && opcode == Instruction::Mul)
+  if (unbounded && (opcode == Instruction::Mul ||
+                    (flags == 0 && (opcode == Instruction::Add || opcode == Instruction::Sub))))
     return ConstantRange::getFull(width);
   return flags != 0 ? a.overflowingBinaryOp(opcode, b, flags) : a.binaryOp(opcode, b);
 }
@@ -169,9 +170,7 @@ Bounds boundsOfPointer(const Value &value, unsigned width) {
 
 } // namespace
 
-ConstantRange Bounds::aligned(Sign sign) const {
-  if (zeros == 0)
-    return range;
+ConstantRange Bounds::roundedInwards(Sign sign) const {
   APInt low = lowest(range, sign) + APInt::getLowBitsSet(range.getBitWidth(), zeros);
   APInt high = highest(range, sign);
   low.clearLowBits(zeros);
@@ -189,18 +188,23 @@ bool boundsNeedOperands(const Value &value) {
   return isa<BinaryOperator, TruncInst, ZExtInst, SExtInst, SelectInst>(value);
 }
 
-Bounds boundsFromOperands(const Value &value, unsigned width, OperandBounds operand) {
-  if (const auto *constant = dyn_cast<ConstantInt>(&value))
-    return Bounds::of(constant->getValue());
+Bounds declaredBounds(const Value &value, unsigned width) {
   if (value.getType()->isPointerTy())
     return boundsOfPointer(value, width);
-  Bounds bounds = boundsNeedOperands(value)
-                      ? boundsOfOperation(cast<Instruction>(value), width, operand)
-                      : Bounds::unknown(width);
-  // An operation that is always poison has no values at all.
-  if (bounds.range.isEmptySet())
-    return Bounds::unknown(width);
+  Bounds bounds = Bounds::unknown(width);
   applyDeclaredRange(value, bounds.range);
+  return bounds;
+}
+
+Bounds boundsFromOperands(const Value &value, unsigned width, OperandBounds operand) {
+  if (!boundsNeedOperands(value))
+    return declaredBounds(value, width);
+  Bounds bounds = boundsOfOperation(cast<Instruction>(value), width, operand);
+  // An operation that is always poison has no values at all.
+  if (bounds.range.getLower() == bounds.range.getUpper())
+    bounds.range = ConstantRange::getFull(width);
+  if (isa<CallBase>(value))
+    applyDeclaredRange(value, bounds.range);
   return bounds;
 }
 

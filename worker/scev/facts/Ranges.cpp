@@ -1,6 +1,8 @@
 // The range of an expression in a scope: that of its operator, narrowed by what is known there.
 #include "worker/scev/facts/Scope.h"
 
+#include <llvm/Support/SaveAndRestore.h>
+
 using namespace llvm;
 
 namespace scevtrack::scev {
@@ -8,13 +10,14 @@ namespace {
 
 constexpr unsigned deepestGuardChain = 2;
 constexpr unsigned mostSteps = 16;
+constexpr size_t mostAnswers = 16;
 
 ConstantRange combine(Kind kind, const ConstantRange &a, const ConstantRange &b) {
   switch (kind) {
   case Kind::Add:
     return a.add(b);
   case Kind::Mul:
-    return a.isFullSet() || b.isFullSet() ? ConstantRange::getFull(a.getBitWidth()) : a.multiply(b);
+    return isFull(a) || isFull(b) ? ConstantRange::getFull(a.getBitWidth()) : a.multiply(b);
   case Kind::UDiv:
     return b.getUnsignedMax().isZero() ? a : a.udiv(b);
   case Kind::UMax:
@@ -54,13 +57,17 @@ ConstantRange Scope::range(Ref a, Sign sign) {
     return ConstantRange::getFull(a->width());
   if (a->is(Kind::Add) && a->operand(0)->constant()) {
     auto [base, offset] = algebra.split(a);
-    return range(base, sign).subtract(-offset);
+    return shifted(range(base, sign), offset);
   }
+  for (const Answer &answer : answers)
+    if (answer.expr == a && answer.sign == sign)
+      return answer.range;
   if (questionDepth++ == 0)
     steps = mostSteps;
   ConstantRange result = rangeFromOperands(a, sign);
   applyFacts(a, sign, result);
-  --questionDepth;
+  if (--questionDepth == 0 && answers.size() < mostAnswers)
+    answers.push_back({a, sign, result});
   return result;
 }
 
@@ -90,7 +97,7 @@ ConstantRange Scope::rangeFromOperands(Ref a, Sign sign) {
   ConstantRange result = range(a->operand(0), inner);
   for (Ref operand : a->operands().drop_front()) {
     result = combine(a->kind(), result, range(operand, inner));
-    if (a->is(Kind::Add) && result.isFullSet())
+    if (a->is(Kind::Add) && isFull(result))
       break;
   }
   if (a->is(Kind::Mul) && a->operand(0)->constant())
@@ -101,7 +108,7 @@ ConstantRange Scope::rangeFromOperands(Ref a, Sign sign) {
 void Scope::applyFacts(Ref a, Sign sign, ConstantRange &result) {
   auto [base, offset] = a->loop() ? algebra.split(a) : Algebra::Split{a, APInt(a->width(), 0)};
   auto narrowBase = [&, &offset = offset](const ConstantRange &ofBase) {
-    narrow(result, ofBase.subtract(-offset), preferring(sign));
+    narrow(result, shifted(ofBase, offset), preferring(sign));
   };
   for (const Assumption &assumption : assumptions)
     if (assumption.core == base)
@@ -111,19 +118,20 @@ void Scope::applyFacts(Ref a, Sign sign, ConstantRange &result) {
   anyGuard([&, base = base](const Guard &guard) {
     if (guard.isDivisibility)
       isDivisible |= guard.left.expr == a;
-    else if (guard.left.core == base)
-      narrowBase(allowedBy(guard.predicate, guard.left, guard.right));
-    else if (guard.right.core == base)
-      narrowBase(allowedBy(CmpInst::getSwappedPredicate(guard.predicate), guard.right, guard.left));
+    else if ((guard.left.core == base || guard.right.core == base) && &guard != followedGuard)
+      narrowBase(allowedBy(guard, base));
     return false;
   });
   if (isDivisible)
     roundInwards(result, guardedDivisor(a));
 }
 
-/// The range of `own.core`, given `own predicate other`.
-ConstantRange Scope::allowedBy(Predicate predicate, const Guard::Side &own,
-                               const Guard::Side &other) {
+/// The range of `base`, which is the core of one of the guard's sides.
+ConstantRange Scope::allowedBy(const Guard &guard, Ref base) {
+  bool isLeft = guard.left.core == base;
+  const Guard::Side &own = isLeft ? guard.left : guard.right;
+  const Guard::Side &other = isLeft ? guard.right : guard.left;
+  Predicate predicate = isLeft ? guard.predicate : CmpInst::getSwappedPredicate(guard.predicate);
   Sign sign = signOf(predicate);
   ConstantRange limit =
       other.bounds ? other.bounds->range : ConstantRange::getFull(own.expr->width());
@@ -131,14 +139,14 @@ ConstantRange Scope::allowedBy(Predicate predicate, const Guard::Side &own,
     limit = *other.expr->constant();
   } else if (guardDepth < deepestGuardChain && steps > 0 && predicate != CmpInst::ICMP_NE) {
     --steps;
-    ++guardDepth;
+    SaveAndRestore depth(guardDepth, guardDepth + 1);
+    SaveAndRestore followed(followedGuard, &guard);
     narrow(limit, range(other.expr, sign), preferring(sign));
-    --guardDepth;
   }
   ConstantRange allowed = ConstantRange::makeAllowedICmpRegion(predicate, limit);
   if (own.bounds)
     narrow(allowed, own.bounds->range, preferring(sign));
-  return own.expr == own.core ? allowed : allowed.subtract(algebra.split(own.expr).offset);
+  return own.expr == own.core ? allowed : shifted(allowed, -algebra.split(own.expr).offset);
 }
 
 } // namespace scevtrack::scev

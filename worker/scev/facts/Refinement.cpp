@@ -8,9 +8,11 @@ using namespace llvm;
 namespace scevtrack::scev {
 namespace {
 
-/// A recurrence takes its range from its loop. Anything else takes it from its operands.
+/// A counter takes its range from its loop. What is computed from one takes it from its operands.
+bool isCounter(Ref a) { return a->isAffine() && !a->isPointer() && a->step()->constant(); }
+
 bool refinesByOperands(const Value &value, const ValueFacts &facts) {
-  return facts.followsLoop && !facts.expr->isAffine() && boundsNeedOperands(value);
+  return facts.followsLoop && !isCounter(facts.expr) && boundsNeedOperands(value);
 }
 
 } // namespace
@@ -68,7 +70,7 @@ Description describeValue(Core &core, const Value &value) {
   if (description.expr == facts.expr)
     description.noWrap = facts.noWrap;
 
-  if (description.expr->isAffine() && !description.expr->isPointer()) {
+  if (isCounter(description.expr) || (description.expr->isAffine() && isa<PHINode>(value))) {
     const RecurrenceFacts &travel = core.factsOfRecurrence(description.expr);
     description.noWrap |= travel.noWrap;
     narrow(description.bounds.range, travel.range);

@@ -17,7 +17,8 @@ const LoopCounts *Scope::countsOf(const Loop &loop) {
 
 void Scope::assume(Ref a, const ConstantRange &range) {
   auto [base, offset] = algebra.split(a);
-  assumptions.push_back({base, range.subtract(offset)});
+  assumptions.push_back({base, shifted(range, -offset)});
+  answers.clear();
 }
 
 void Scope::assumeDefined(const Value &value) {
@@ -31,7 +32,7 @@ void Scope::assumeDefined(const Value &value) {
     const ValueFacts &facts = core.factsOf(*instruction);
     if (facts.expr->is(Kind::Opaque) || facts.expr->constant())
       continue;
-    if (facts.expr->isDefinedBefore(header) && !facts.bounds.range.isFullSet())
+    if (facts.expr->isDefinedBefore(header) && !isFull(facts.bounds.range))
       assume(algebra.address(facts.expr), facts.bounds.range);
 
     // These are poison if an operand is.

@@ -1,7 +1,7 @@
 // A place in the function, with all that is known there. It answers questions about expressions
 // that are in use at that place and are not poison.
 //
-// A Scope keeps nothing that it finds, and assumptions go into the Scope alone. So to try a
+// A Scope lives within one query, and nothing that it assumes or finds outlives it. So to try a
 // hypothesis, assume it in a copy: it ends with the copy and leaves no trace.
 #pragma once
 
@@ -28,7 +28,10 @@ public:
   /// what flags and metadata say of the invariants that it is made of.
   void assumeDefined(const llvm::Value &value);
   /// Gives what a first round found of the loop being counted. It must outlive the scope.
-  void assumeCounts(const LoopCounts &counts) { ownCounts = &counts; }
+  void assumeCounts(const LoopCounts &counts) {
+    ownCounts = &counts;
+    answers.clear();
+  }
 
   // Ranges.cpp
   /// Never empty. Where no one range is best, `sign` says in which order it should not wrap.
@@ -65,6 +68,12 @@ private:
     llvm::ConstantRange range;
   };
 
+  struct Answer {
+    Ref expr;
+    Sign sign;
+    llvm::ConstantRange range;
+  };
+
   /// Visits the nearest guards, until `visit` returns true. The limit keeps each question's cost
   /// independent of the size of the function.
   template <class Visit> bool anyGuard(Visit visit) {
@@ -84,8 +93,7 @@ private:
   static llvm::ConstantRange mergeIncoming(Core &core, const llvm::PHINode &phi, unsigned &budget,
                                            unsigned depth);
   void applyFacts(Ref a, Sign sign, llvm::ConstantRange &range);
-  llvm::ConstantRange allowedBy(Predicate predicate, const Guard::Side &own,
-                                const Guard::Side &other);
+  llvm::ConstantRange allowedBy(const Guard &guard, Ref base);
   llvm::APInt guardedDivisor(Ref a);
 
   Core &core;
@@ -97,8 +105,12 @@ private:
   /// Looked up when they are first needed.
   std::optional<const Guard *> guards;
   llvm::SmallVector<Assumption, 4> assumptions;
+  /// A rule asks for the same few ranges many times.
+  llvm::SmallVector<Answer, 6> answers;
   /// How many guards deep the current question is: `a < b` bounds a by the range of b, and so on.
   unsigned guardDepth = 0;
+  /// The last of them, which would only lead back.
+  const Guard *followedGuard = nullptr;
   /// How many more such steps, or steps behind a leaf, the current question may take.
   unsigned steps = 0;
   /// How deeply calls of `range` are nested.

@@ -14,14 +14,15 @@ Wraps wrapFor(Sign sign) { return sign == Sign::Signed ? Nsw : Nusw; }
 /// Notes that a recurrence stays within `from`, widened by two distances that are read as unsigned.
 void noteJourney(const ConstantRange &from, const APInt &down, const APInt &up,
                  RecurrenceFacts &facts) {
+  if (isFull(from) && !(down.isZero() && up.isZero()))
+    return;
   for (Sign sign : {Sign::Unsigned, Sign::Signed}) {
-    APInt bias = sign == Sign::Signed ? APInt::getSignMask(up.getBitWidth())
-                                      : APInt::getZero(up.getBitWidth());
     APInt low = lowest(from, sign);
     APInt high = highest(from, sign);
-    if ((low ^ bias).uge(down) && (high ^ bias).ule(~up)) {
+    if (rankOf(low, sign).uge(down) && rankOf(high, sign).ule(~up)) {
       facts.noWrap |= wrapFor(sign);
-      narrow(facts.range, ConstantRange::getNonEmpty(low - down, high + up + 1));
+      narrow(facts.range,
+             ConstantRange::getNonEmpty(std::move(low) - down, std::move(high) + up + 1));
     }
   }
 }
@@ -50,15 +51,20 @@ RecurrenceFacts Scope::travel(Ref recurrence) {
       noteJourney(starts, down, up, facts);
   }
 
+  if (facts.noWrap == (Nsw | Nusw) && start->constant())
+    return {std::move(facts.range), fall.isZero() ? Wraps{AllWraps} : facts.noWrap};
+
   // It keeps a fixed distance from a counter that is tested, so each value after its first is one
   // step from a value that is just that distance from one that passed the test.
   for (const LoopCounts::Exit &exit : ArrayRef(counts->exits).take_front(mostExitsConsulted))
     for (const Sweep &sweep : exit.count.sweeps) {
       if (sweep.recurrence->step() != recurrence->step())
         continue;
-      if (Ref gap = algebra.subtract(start, sweep.recurrence->start()); gap->constant()) {
+      Algebra::Split own = algebra.split(start);
+      Algebra::Split tested = algebra.split(sweep.recurrence->start());
+      if (own.core == tested.core) {
         RecurrenceFacts swept{ConstantRange::getFull(width)};
-        noteJourney(sweep.range.subtract(-*gap->constant()), fall, rise, swept);
+        noteJourney(shifted(sweep.range, own.offset - tested.offset), fall, rise, swept);
         facts.noWrap |= swept.noWrap;
         narrow(facts.range, swept.range.unionWith(starts));
       }

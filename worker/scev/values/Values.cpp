@@ -15,18 +15,23 @@ bool isUnderstood(const Value &value) {
   return call && call->getIntrinsicID() == Intrinsic::vscale;
 }
 
+void dropUnlessAnalysable(ValuePlan &plan) {
+  if (!all_of(plan.inputs, [](const Value *input) { return isAnalysable(*input); }))
+    plan = {};
+}
+
 ValuePlan planOperation(const User &user) {
   ValuePlan plan{ValuePlan::Operation{&user}, {}};
   if (std::optional<Arithmetic> arithmetic = asArithmetic(user))
     plan.inputs = {arithmetic->left, arithmetic->right};
   else if (!isUnderstood(user))
-    return {};
+    plan.form = std::monostate();
   else if (const auto *call = dyn_cast<CallBase>(&user))
     append_range(plan.inputs, call->args());
   else
     append_range(plan.inputs, user.operand_values());
-  return all_of(plan.inputs, [](const Value *input) { return isAnalysable(*input); }) ? plan
-                                                                                      : ValuePlan();
+  dropUnlessAnalysable(plan);
+  return plan;
 }
 
 ValuePlan planChoice(const Choice &choice) {
@@ -35,8 +40,8 @@ ValuePlan planChoice(const Choice &choice) {
     plan.inputs.push_back(choice.condition);
   if (const auto *test = dyn_cast<ICmpInst>(choice.condition))
     append_range(plan.inputs, test->operand_values());
-  return all_of(plan.inputs, [](const Value *input) { return isAnalysable(*input); }) ? plan
-                                                                                      : ValuePlan();
+  dropUnlessAnalysable(plan);
+  return plan;
 }
 
 ValuePlan planCopy(const Value &source) {
@@ -45,20 +50,29 @@ ValuePlan planCopy(const Value &source) {
 
 /// A phi that joins the two sides of a branch, where both values are there before the branch.
 std::optional<Choice> asChoice(const Core &core, const PHINode &phi) {
-  if (phi.getNumIncomingValues() != 2 || !phi.getType()->isIntegerTy())
+  auto isReachable = [&](const BasicBlock *block) {
+    return core.dominators.isReachableFromEntry(block);
+  };
+  if (phi.getNumIncomingValues() != 2 || !phi.getType()->isIntegerTy() ||
+      !all_of(phi.blocks(), isReachable))
     return std::nullopt;
-  const BasicBlock *fork = core.dominators.getNode(phi.getParent())->getIDom()->getBlock();
-  const auto *branch = dyn_cast<BranchInst>(fork->getTerminator());
+  const DomTreeNode &fork = *core.dominators.getNode(phi.getParent())->getIDom();
+  const auto *branch = dyn_cast<BranchInst>(fork.getBlock()->getTerminator());
   if (!branch || branch->isUnconditional() || branch->getSuccessor(0) == branch->getSuccessor(1))
     return std::nullopt;
+  if (!isa<ICmpInst>(branch->getCondition()) && !phi.getType()->isIntegerTy(1))
+    return std::nullopt;
+  // Each value dominates its own edge, as the fork does, so their levels tell which comes first.
   for (const Value *incoming : phi.incoming_values())
-    if (const auto *definition = dyn_cast<Instruction>(incoming);
-        definition && !core.dominators.dominates(definition, branch))
-      return std::nullopt;
+    if (const auto *definition = dyn_cast<Instruction>(incoming)) {
+      if (core.dominators.getNode(definition->getParent())->getLevel() > fork.getLevel())
+        return std::nullopt;
+    }
 
   auto arrivesBy = [&](unsigned successor, unsigned incoming) {
-    return core.dominators.dominates(BasicBlockEdge(fork, branch->getSuccessor(successor)),
-                                     phi.getOperandUse(incoming));
+    return core.dominators.dominates(
+        BasicBlockEdge(fork.getBlock(), branch->getSuccessor(successor)),
+        phi.getOperandUse(incoming));
   };
   for (unsigned first : {0, 1})
     if (arrivesBy(0, first) && arrivesBy(1, 1 - first))
@@ -105,13 +119,17 @@ ValuePlan planValue(const Core &core, const Value &value) {
         returned && returned->getType() == value.getType())
       return planCopy(*returned);
   // Constant expressions nest without limit, but each is a value with a plan of its own.
-  return isa<Operator>(value) && !isa<LoadInst>(value) ? planOperation(cast<User>(value))
-                                                       : ValuePlan();
+  return isa<Operator>(value) ? planOperation(cast<User>(value)) : ValuePlan();
+}
+
+ValueFacts deriveLeaf(Core &core, const Value &value) {
+  if (const auto *constant = dyn_cast<ConstantInt>(&value))
+    return {core.algebra.constant(constant->getValue()), Bounds::of(constant->getValue())};
+  unsigned width = core.widthOf(*value.getType());
+  return {core.algebra.leaf(value, width), declaredBounds(value, width)};
 }
 
 ValueFacts deriveFacts(Core &core, const Value &value, const ValuePlan &plan) {
-  if (const auto *constant = dyn_cast<ConstantInt>(&value))
-    return {core.algebra.constant(constant->getValue()), Bounds::of(constant->getValue())};
   if (std::holds_alternative<ValuePlan::Copy>(plan.form))
     return core.factsOf(*plan.inputs[0]);
   if (const auto *induction = std::get_if<Induction>(&plan.form))
@@ -142,7 +160,7 @@ ValueFacts deriveFacts(Core &core, const Value &value, const ValuePlan &plan) {
     facts.expr = expressionOfChoice(core, *choice);
 
   if (!facts.expr || facts.expr->isOversized())
-    facts.expr = core.algebra.opaque(value, width);
+    facts.expr = core.algebra.leaf(value, width);
   else if (facts.expr->constant())
     facts.bounds = Bounds::of(*facts.expr->constant());
   else if (operation)

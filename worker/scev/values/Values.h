@@ -6,6 +6,8 @@
 
 #include "worker/scev/values/Induction.h"
 
+#include <llvm/IR/Instructions.h>
+
 #include <variant>
 
 namespace scevtrack::scev {
@@ -30,6 +32,12 @@ struct ValuePlan {
   /// No value is among its own inputs, however indirectly.
   llvm::SmallVector<const llvm::Value *, 4> inputs;
 };
+
+/// Whether a value is sure to need no inputs, and so can do without a plan.
+inline bool isLeaf(const llvm::Value &value) {
+  return llvm::isa<llvm::ConstantInt, llvm::LoadInst, llvm::Argument>(value);
+}
+ValueFacts deriveLeaf(Core &core, const llvm::Value &value);
 
 ValuePlan planValue(const Core &core, const llvm::Value &value);
 ValueFacts deriveFacts(Core &core, const llvm::Value &value, const ValuePlan &plan);
