@@ -6,7 +6,7 @@
 
 namespace scevtrack::server {
 
-inline constexpr const char *defaultEngine = "llvm";
+inline constexpr const char *defaultEngine = "native";
 
 std::filesystem::path workerProgram();
 

@@ -9,7 +9,7 @@ import pytest
 from samples import (CASES, SUM_C, answers, bitcode, counting_loop, loops, scale_case, tool,
                      without, write)
 
-ENGINES = ["llvm"]
+ENGINES = ["llvm", "native"]
 SPELLING = {"analysis_seconds", "path", "name", "header", "block", "loop", "blame", "exact",
             "symbolic_max", "expression", "count", "conditions"}
 

@@ -129,11 +129,23 @@ const Datum &Interpreter::read(unsigned slot) {
   return data[slot];
 }
 
-Ending Interpreter::run(Random &source, Listener &observer) {
+unsigned Interpreter::argumentBits() const {
+  unsigned bits = 0;
+  for (const Datum &argument : ArrayRef(data).take_front(subject.function.arg_size()))
+    bits += argument.bits.getBitWidth();
+  return bits;
+}
+
+Ending Interpreter::run(Random &source, Listener &observer, std::optional<uint64_t> packed) {
   random = &source;
   listener = &observer;
-  for (const Argument &argument : subject.function.args())
-    data[argument.getArgNo()] = invent(argument);
+  for (const Argument &argument : subject.function.args()) {
+    Datum &datum = data[argument.getArgNo()] = invent(argument);
+    if (packed && !declaredRange(argument)) {
+      datum = {APInt(64, *packed).trunc(datum.bits.getBitWidth())};
+      *packed >>= datum.bits.getBitWidth();
+    }
+  }
 
   const BasicBlock *from = nullptr;
   const BasicBlock *current = &subject.function.getEntryBlock();

@@ -48,8 +48,12 @@ public:
   /// What the function has that cannot be executed, or null.
   const llvm::Value *obstacle() const { return unsupported; }
 
-  /// Requires no obstacle. Picks the arguments too.
-  Ending run(Random &random, Listener &listener);
+  /// The total width of the arguments.
+  unsigned argumentBits() const;
+
+  /// Requires no obstacle. The arguments are the bits of `packed`, the first lowest, or else
+  /// arbitrary.
+  Ending run(Random &random, Listener &listener, std::optional<uint64_t> packed);
 
   /// Each argument, instruction and constant that the function uses has a slot.
   std::optional<unsigned> slotOf(const llvm::Value &value) const;

@@ -166,11 +166,15 @@ Verdict judge(const adapter::Subject &subject, const Claims &claims, uint64_t se
 
   Random random(seed);
   BitVector entered(subject.loops.size());
-  for (unsigned attempt = 0; attempt < attempts && !verdict.finding; ++attempt) {
+  constexpr unsigned mostBitsToEnumerate = 12;
+  unsigned enumerated =
+      machine.argumentBits() <= mostBitsToEnumerate ? 1U << machine.argumentBits() : 0;
+  for (unsigned attempt = 0; attempt < enumerated + attempts && !verdict.finding; ++attempt) {
     referee.finding.reset();
     referee.entered.reset();
-    if (Ending ending = machine.run(random, referee);
-        ending == Ending::Undefined || ending == Ending::OutOfSteps)
+    Ending ending =
+        machine.run(random, referee, attempt < enumerated ? std::optional(attempt) : std::nullopt);
+    if (ending == Ending::Undefined || ending == Ending::OutOfSteps)
       continue;
     ++verdict.executions;
     entered |= referee.entered;

@@ -25,6 +25,7 @@ struct Verdict {
   unsigned loopsEntered = 0;
 };
 
+/// Tries all arguments if they are few, and `attempts` arbitrary ones in any case.
 Verdict judge(const adapter::Subject &subject, const Claims &claims, uint64_t seed,
               unsigned attempts);
 

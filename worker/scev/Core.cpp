@@ -15,11 +15,12 @@ using namespace llvm;
 namespace scevtrack::scev {
 namespace {
 
+/// Sizes the largest table, which saves growing it.
 unsigned guessValues(const LoopInfo &loops) {
-  constexpr unsigned valuesInBlock = 6;
-  unsigned values = 24;
+  constexpr unsigned valuesInLoopBlock = 6;
+  unsigned values = 32;
   for (const Loop *loop : loops)
-    values += valuesInBlock * loop->getNumBlocks();
+    values += valuesInLoopBlock * loop->getNumBlocks();
   return values;
 }
 
@@ -41,9 +42,8 @@ bool areKnown(const Memo<Key, Result> &memo, ArrayRef<Key> inputs, SmallVectorIm
 
 Core::Core(const Function &function, const DominatorTree &dominators, const LoopInfo &loops)
     : function(function), layout(function.getDataLayout()), dominators(dominators), loops(loops),
-      moduleHasAssumptions(declaresAssumptions(*function.getParent())),
-      expectedValues(guessValues(loops)), algebra(dominators, expectedValues),
-      valueFacts(expectedValues) {}
+      moduleHasAssumptions(declaresAssumptions(*function.getParent())), algebra(dominators),
+      valueFacts(guessValues(loops)) {}
 
 const ValueFacts &Core::solveFacts(const Value &value) {
   // Most values need no others, and so no worklist.
@@ -59,21 +59,15 @@ const ValueFacts &Core::solveFacts(const Value &value) {
   });
 }
 
-const Guard *Core::guardsOf(const BasicBlock &block) {
-  return guards.solve(dominators.getNode(&block),
-                      [&](const DomTreeNode *node, auto &work) -> std::optional<const Guard *> {
-                        const DomTreeNode *parent = node->getIDom();
-                        if (!parent)
-                          return nullptr;
-                        if (!areKnown<const DomTreeNode *>(guards, parent, work))
-                          return std::nullopt;
-                        return extendGuards(*this, *node, *guards.find(parent), guardStorage);
-                      });
+ArrayRef<Guard> Core::conditionsOf(const BasicBlock &from, const BasicBlock *to) {
+  return conditions.get({&from, to}, [&] { return readConditions(*this, from, to, guardStorage); });
 }
 
-const Guard *Core::guardsOf(const BasicBlock &from, const BasicBlock &to) {
-  return edgeGuards.get({&from, &to},
-                        [&] { return guardEdge(*this, from, to, guardsOf(from), guardStorage); });
+Guards Core::guardsOf(const BasicBlock &block, const BasicBlock *next) {
+  return guards.get({&block, next}, [&] {
+    return gatherGuards(*this, block, next ? conditionsOf(block, next) : ArrayRef<Guard>(),
+                        guardStorage);
+  });
 }
 
 const ConstantRange &Core::mergedRangeOf(const PHINode &phi) {

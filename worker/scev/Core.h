@@ -4,8 +4,7 @@
 // of its own, so no query can meet itself and no answer can depend on what was asked before.
 //
 //   1. factsOf(value)         the IR alone; reads the values that dominate it
-//   2. guardsOf(block)        reads the block's immediate dominator
-//      behaviourOf(loop)
+//   2. conditionsOf(edge), then guardsOf(block); behaviourOf(loop)
 //   3. countsOf(loop, Alone)  knows no other loop's count
 //   4. mergedRangeOf(phi)
 //   5. countsOf(loop, InNest) reads this of the enclosing loops, and Alone of any other
@@ -35,11 +34,6 @@ public:
   /// Saves searching blocks for them.
   const bool moduleHasAssumptions;
 
-private:
-  /// Sizes the tables, which saves growing them.
-  const unsigned expectedValues;
-
-public:
   Algebra algebra;
 
   /// Requires an integer or a pointer.
@@ -62,9 +56,10 @@ public:
     const ValueFacts *known = valueFacts.find(&value);
     return known ? *known : solveFacts(value);
   }
-  /// The nearest first; null if there are none.
-  const Guard *guardsOf(const llvm::BasicBlock &block);
-  const Guard *guardsOf(const llvm::BasicBlock &from, const llvm::BasicBlock &to);
+  /// What is learnt by running `from`, and by then going to `to` unless that is null.
+  llvm::ArrayRef<Guard> conditionsOf(const llvm::BasicBlock &from, const llvm::BasicBlock *to);
+  /// At the start of `block`, or on its edge to `next` unless that is null.
+  Guards guardsOf(const llvm::BasicBlock &block, const llvm::BasicBlock *next = nullptr);
   const LoopBehaviour &behaviourOf(const llvm::Loop &loop);
   const LoopCounts &countsOf(const llvm::Loop &loop, Counting counting);
   /// The union of the ranges that an integer phi's values have on their own edges.
@@ -79,8 +74,9 @@ private:
   const ValueFacts &solveFacts(const llvm::Value &value);
 
   Memo<const llvm::Value *, ValueFacts> valueFacts;
-  Memo<const llvm::DomTreeNode *, const Guard *> guards;
-  Memo<std::pair<const llvm::BasicBlock *, const llvm::BasicBlock *>, const Guard *> edgeGuards;
+  using Edge = std::pair<const llvm::BasicBlock *, const llvm::BasicBlock *>;
+  Memo<Edge, llvm::ArrayRef<Guard>> conditions;
+  Memo<Edge, Guards> guards;
   llvm::BumpPtrAllocator guardStorage;
   Memo<const llvm::Loop *, LoopBehaviour> behaviours;
   Memo<const llvm::Loop *, LoopCounts> countsAlone;

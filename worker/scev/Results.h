@@ -50,9 +50,9 @@ struct Guard {
   } left, right;
   /// If set, this is no comparison, and says that `left` is a multiple of the constant `right`.
   bool isDivisibility;
-  /// The next further up the dominator tree.
-  const Guard *next;
 };
+/// The nearest first.
+using Guards = llvm::ArrayRef<const Guard *>;
 
 /// Why a count is not known.
 enum class Reason : uint8_t {

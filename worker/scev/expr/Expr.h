@@ -125,6 +125,12 @@ private:
   uint32_t operandCount = 0;
   const void *detail = nullptr;
   const llvm::DomTreeNode *home = nullptr;
+
+  // ExprPool finds most nodes through their youngest operand, which lists its first few such users.
+  uint32_t serial = 0;
+  mutable uint8_t listedUsers = 0;
+  mutable Ref firstUser = nullptr;
+  Ref nextUser = nullptr;
   // The operands follow.
 };
 

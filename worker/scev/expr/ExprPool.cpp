@@ -7,6 +7,8 @@ using namespace llvm;
 namespace scevtrack::scev {
 namespace {
 
+constexpr unsigned mostListedUsers = 6;
+
 // These hashes place nodes in the table and order nothing, so addresses may go into them.
 uint64_t combine(uint64_t hash, uint64_t word) {
   hash = (hash ^ word) * 0x9e3779b97f4a7c15;
@@ -39,8 +41,7 @@ bool isDefinedFirst(const Value &a, const Value &b) {
 
 } // namespace
 
-ExprPool::ExprPool(const DominatorTree &dominators, size_t expectedNodes)
-    : dominators(dominators), table(NextPowerOf2(2 * expectedNodes + 16)) {}
+ExprPool::ExprPool(const DominatorTree &dominators) : dominators(dominators), table(128) {}
 
 template <class Matches> ExprPool::Slot &ExprPool::find(uint64_t hash, Matches matches) {
   if (2 * used >= table.size())
@@ -58,7 +59,7 @@ template <class Matches> ExprPool::Slot &ExprPool::find(uint64_t hash, Matches m
 }
 
 void ExprPool::grow() {
-  std::vector<Slot> old = std::exchange(table, std::vector<Slot>(2 * table.size()));
+  std::vector<Slot> old = std::exchange(table, std::vector<Slot>(4 * table.size()));
   used = 0;
   for (const Slot &slot : old)
     if (slot.expr)
@@ -83,18 +84,39 @@ Ref ExprPool::constant(const APInt &value) {
 
 Ref ExprPool::intern(Kind kind, unsigned width, ArrayRef<Ref> operands, const void *detail,
                      Predicate predicate) {
+  auto matches = [&](const Expr &other) {
+    return other.is(kind) && other.width() == width && other.detail == detail &&
+           other.predicate() == predicate && std::ranges::equal(other.operands(), operands);
+  };
+  // What was made last is likely still in the cache, which a slot of a large table is not.
+  Ref youngest = nullptr;
+  for (Ref operand : operands)
+    if (!youngest || operand->serial > youngest->serial)
+      youngest = operand;
+  if (youngest) {
+    for (Ref user = youngest->firstUser; user; user = user->nextUser)
+      if (matches(*user))
+        return user;
+    if (youngest->listedUsers < mostListedUsers) {
+      Expr &node = make(kind, width, operands, detail, predicate);
+      ++youngest->listedUsers;
+      node.nextUser = std::exchange(youngest->firstUser, &node);
+      return &node;
+    }
+  }
+
   uint64_t hash = combine((uint64_t{width} << 8 | static_cast<uint8_t>(kind)) << 48, detail);
   for (Ref operand : operands)
     hash = combine(hash, operand);
-  Slot &slot = find(hash, [&](const Expr &other) {
-    return other.is(kind) && other.width() == width && other.detail == detail &&
-           other.predicate() == predicate && other.operands() == operands;
-  });
-  if (slot.expr)
-    return slot.expr;
+  Slot &slot = find(hash, matches);
+  if (!slot.expr)
+    slot.expr = kind == Kind::Opaque ? leaf(*static_cast<const Value *>(detail), width)
+                                     : &make(kind, width, operands, detail, predicate);
+  return slot.expr;
+}
 
-  if (kind == Kind::Opaque)
-    return slot.expr = leaf(*static_cast<const Value *>(detail), width);
+Expr &ExprPool::make(Kind kind, unsigned width, ArrayRef<Ref> operands, const void *detail,
+                     Predicate predicate) {
   Expr &node = allocate(kind, width, operands);
   node.detail = detail;
   node.selectPredicate = predicate;
@@ -109,7 +131,7 @@ Ref ExprPool::intern(Kind kind, unsigned width, ArrayRef<Ref> operands, const vo
     if (kind == Kind::UDiv && !node.operand(1)->constant())
       node.traits |= Expr::HasVariableDivisor;
   }
-  return slot.expr = &node;
+  return node;
 }
 
 Ref ExprPool::leaf(const Value &value, unsigned width) {
@@ -124,6 +146,7 @@ Ref ExprPool::leaf(const Value &value, unsigned width) {
 Expr &ExprPool::allocate(Kind kind, unsigned width, ArrayRef<Ref> operands) {
   void *memory = nodes.Allocate(sizeof(Expr) + operands.size() * sizeof(Ref), alignof(Expr));
   Expr &node = *new (memory) Expr;
+  node.serial = ++made;
   node.ownKind = kind;
   node.bits = width;
   node.operandCount = operands.size();

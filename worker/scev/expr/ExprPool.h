@@ -9,7 +9,7 @@ namespace scevtrack::scev {
 
 class ExprPool {
 public:
-  ExprPool(const llvm::DominatorTree &dominators, size_t expectedNodes);
+  explicit ExprPool(const llvm::DominatorTree &dominators);
 
   Ref constant(const llvm::APInt &value);
   /// `value` is sign-extended or truncated to the width.
@@ -40,15 +40,18 @@ private:
 
   template <class Matches> Slot &find(uint64_t hash, Matches matches);
   void grow();
+  Expr &make(Kind kind, unsigned width, llvm::ArrayRef<Ref> operands, const void *detail,
+             Predicate predicate);
   Expr &allocate(Kind kind, unsigned width, llvm::ArrayRef<Ref> operands);
   bool precedes(Ref a, Ref b) const;
 
   const llvm::DominatorTree &dominators;
   llvm::BumpPtrAllocatorImpl<llvm::MallocAllocator, 8192> nodes;
   llvm::SpecificBumpPtrAllocator<llvm::APInt> integers;
-  /// Open addressing, at most half full.
+  /// For constants, and users that found no room on a list. Open addressing, at most half full.
   std::vector<Slot> table;
   size_t used = 0;
+  uint32_t made = 0;
 };
 
 } // namespace scevtrack::scev

@@ -9,15 +9,17 @@ namespace {
 
 /// Parts of one condition, or cases of one switch.
 constexpr unsigned mostParts = 16;
+constexpr size_t mostGuards = 96;
+constexpr unsigned mostDominators = 384;
 
 class Collector {
 public:
-  Collector(Core &core, const Guard *inherited, BumpPtrAllocator &storage)
-      : list(inherited), core(core), algebra(core.algebra), storage(storage) {}
+  explicit Collector(Core &core) : core(core), algebra(core.algebra) {}
 
   void addAssumptions(const BasicBlock &block) {
-    for (const Instruction &instruction : block)
-      if (const auto *call = dyn_cast<IntrinsicInst>(&instruction))
+    for (const Instruction &instruction : reverse(block))
+      if (const auto *call = dyn_cast<IntrinsicInst>(&instruction);
+          call && list.size() < mostGuards)
         if (isa<AssumeInst>(call) || call->getIntrinsicID() == Intrinsic::experimental_guard)
           addCondition(*call->getArgOperand(0), true);
   }
@@ -31,7 +33,7 @@ public:
     }
   }
 
-  const Guard *list;
+  SmallVector<Guard, 4> list;
 
 private:
   void addCondition(const Value &condition, bool holds) {
@@ -99,16 +101,15 @@ private:
       return;
     Ref multiple = core.factsOf(*operation->getOperand(0)).expr;
     if (divisor.ugt(1))
-      push({CmpInst::ICMP_EQ,
-            {multiple, multiple, nullptr},
-            sideOf(algebra.constant(divisor), nullptr),
-            true,
-            list});
+      list.push_back({CmpInst::ICMP_EQ,
+                      {multiple, multiple, nullptr},
+                      sideOf(algebra.constant(divisor), nullptr),
+                      true});
   }
 
   void addComparison(Predicate predicate, Ref a, const Bounds *aBounds, Ref b,
                      const Bounds *bBounds) {
-    push({predicate, sideOf(a, aBounds), sideOf(b, bBounds), false, list});
+    list.push_back({predicate, sideOf(a, aBounds), sideOf(b, bBounds), false});
     addParts(predicate, a, b);
     addParts(CmpInst::getSwappedPredicate(predicate), b, a);
     // What is known of an extension is also filed under its operand.
@@ -117,8 +118,9 @@ private:
     Sign sign = a->is(Kind::SExt) ? Sign::Signed : Sign::Unsigned;
     Ref narrow = algebra.truncate(b, a->operand(0)->width());
     if (algebra.extend(narrow, sign, b->width()) == b)
-      push({sign == Sign::Unsigned ? ICmpInst::getUnsignedPredicate(predicate) : predicate,
-            sideOf(a->operand(0), nullptr), sideOf(narrow, nullptr), false, list});
+      list.push_back(
+          {sign == Sign::Unsigned ? ICmpInst::getUnsignedPredicate(predicate) : predicate,
+           sideOf(a->operand(0), nullptr), sideOf(narrow, nullptr), false});
   }
 
   /// A lower bound of a minimum, or an upper bound of a maximum, is one of each operand.
@@ -130,18 +132,15 @@ private:
     if (ICmpInst::isRelational(predicate) &&
         a->is(isLowerBound ? minimumKind(sign) : maximumKind(sign)))
       for (Ref part : a->operands().take_front(mostParts))
-        push({predicate, sideOf(part, nullptr), sideOf(b, nullptr), false, list});
+        list.push_back({predicate, sideOf(part, nullptr), sideOf(b, nullptr), false});
   }
 
   Guard::Side sideOf(Ref a, const Bounds *bounds) {
     return {a, a->constant() ? nullptr : algebra.split(a).core, bounds};
   }
 
-  void push(const Guard &guard) { list = new (storage) Guard(guard); }
-
   Core &core;
   Algebra &algebra;
-  BumpPtrAllocator &storage;
 };
 
 /// The only block from which `block` is first reached, leaving a loop's backedges aside.
@@ -154,23 +153,30 @@ const BasicBlock *onlyWayIn(const Core &core, const BasicBlock &block) {
 
 } // namespace
 
-const Guard *extendGuards(Core &core, const DomTreeNode &block, const Guard *inherited,
-                          BumpPtrAllocator &storage) {
-  Collector collector(core, inherited, storage);
-  const BasicBlock &dominator = *block.getIDom()->getBlock();
+ArrayRef<Guard> readConditions(Core &core, const BasicBlock &from, const BasicBlock *to,
+                               BumpPtrAllocator &storage) {
+  Collector collector(core);
+  if (to)
+    collector.addEdge(from, *to);
   if (core.moduleHasAssumptions)
-    collector.addAssumptions(dominator);
-  if (dominator.getTerminator()->getNumSuccessors() > 1 &&
-      onlyWayIn(core, *block.getBlock()) == &dominator)
-    collector.addEdge(dominator, *block.getBlock());
-  return collector.list;
+    collector.addAssumptions(from);
+  return collector.list.empty() ? ArrayRef<Guard>() : ArrayRef(collector.list).copy(storage);
 }
 
-const Guard *guardEdge(Core &core, const BasicBlock &from, const BasicBlock &to,
-                       const Guard *inherited, BumpPtrAllocator &storage) {
-  Collector collector(core, inherited, storage);
-  collector.addEdge(from, to);
-  return collector.list;
+Guards gatherGuards(Core &core, const BasicBlock &block, ArrayRef<Guard> nearest,
+                    BumpPtrAllocator &storage) {
+  SmallVector<const Guard *, mostGuards> guards(make_pointer_range(nearest));
+  const DomTreeNode *node = core.dominators.getNode(&block);
+  for (unsigned steps = 0; node->getIDom() && steps < mostDominators && guards.size() < mostGuards;
+       ++steps) {
+    const BasicBlock &to = *std::exchange(node, node->getIDom())->getBlock();
+    const BasicBlock &from = *node->getBlock();
+    const auto *branch = dyn_cast<BranchInst>(from.getTerminator());
+    bool byEdge = !(branch && branch->isUnconditional()) && onlyWayIn(core, to) == &from;
+    if (byEdge || core.moduleHasAssumptions)
+      append_range(guards, make_pointer_range(core.conditionsOf(from, byEdge ? &to : nullptr)));
+  }
+  return guards.empty() ? Guards() : Guards(guards).copy(storage);
 }
 
 } // namespace scevtrack::scev

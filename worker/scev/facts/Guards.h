@@ -5,13 +5,13 @@
 
 namespace scevtrack::scev {
 
-/// The guards at the start of a block, from those of its immediate dominator. The lists share their
-/// tails, so each condition is looked at once, however many loops it guards.
-const Guard *extendGuards(Core &core, const llvm::DomTreeNode &block, const Guard *inherited,
-                          llvm::BumpPtrAllocator &storage);
+/// Answers Core::conditionsOf. Each condition is taken apart once, however many loops it guards.
+llvm::ArrayRef<Guard> readConditions(Core &core, const llvm::BasicBlock &from,
+                                     const llvm::BasicBlock *to, llvm::BumpPtrAllocator &storage);
 
-/// The guards on an edge, from those at the start of `from`.
-const Guard *guardEdge(Core &core, const llvm::BasicBlock &from, const llvm::BasicBlock &to,
-                       const Guard *inherited, llvm::BumpPtrAllocator &storage);
+/// The guards at the start of `block`, after `nearest`. Only a fixed number are gathered, from a
+/// fixed number of dominators, so the cost of a question does not grow with the function.
+Guards gatherGuards(Core &core, const llvm::BasicBlock &block, llvm::ArrayRef<Guard> nearest,
+                    llvm::BumpPtrAllocator &storage);
 
 } // namespace scevtrack::scev

@@ -67,7 +67,7 @@ ConstantRange Scope::mergeIncoming(Core &core, const PHINode &phi, unsigned &bud
         return ConstantRange::getFull(width);
       --budget;
       Scope edge(core, *from);
-      edge.guards = core.guardsOf(*from, *phi.getParent());
+      edge.guards = core.guardsOf(*from, phi.getParent());
       edge.mergeBudget = &budget;
       edge.questionDepth = depth;
       edge.steps = 2;

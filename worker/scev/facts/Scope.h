@@ -74,17 +74,11 @@ private:
     llvm::ConstantRange range;
   };
 
-  /// Visits the nearest guards, until `visit` returns true. The limit keeps each question's cost
-  /// independent of the size of the function.
+  /// Visits the guards until `visit` returns true.
   template <class Visit> bool anyGuard(Visit visit) {
-    constexpr unsigned mostGuards = 96;
     if (!guards)
       guards = core.guardsOf(*block);
-    unsigned left = mostGuards;
-    for (const Guard *guard = *guards; guard && left > 0; guard = guard->next, --left)
-      if (visit(*guard))
-        return true;
-    return false;
+    return std::ranges::any_of(*guards, [&](const Guard *guard) { return visit(*guard); });
   }
 
   llvm::ConstantRange rangeFromOperands(Ref a, Sign sign);
@@ -103,7 +97,7 @@ private:
   Counting counting = Counting::InNest;
   const LoopCounts *ownCounts = nullptr;
   /// Looked up when they are first needed.
-  std::optional<const Guard *> guards;
+  std::optional<Guards> guards;
   llvm::SmallVector<Assumption, 4> assumptions;
   /// A rule asks for the same few ranges many times.
   llvm::SmallVector<Answer, 6> answers;

@@ -49,6 +49,14 @@ Ref ofZeroTest(Algebra &algebra, Ref x, Ref ifZero, Ref otherwise) {
 
 } // namespace
 
+bool mayPickAnExtreme(const Value &condition) {
+  const auto *test = dyn_cast<ICmpInst>(&condition);
+  if (!test || !test->getOperand(0)->getType()->isIntegerTy())
+    return false;
+  const auto *literal = dyn_cast<ConstantInt>(test->getOperand(1));
+  return test->isRelational() || (literal && literal->isZero());
+}
+
 Ref expressionOfChoice(Core &core, const Choice &choice) {
   Algebra &algebra = core.algebra;
   Ref ifTrue = core.factsOf(*choice.ifTrue).expr;
@@ -61,9 +69,10 @@ Ref expressionOfChoice(Core &core, const Choice &choice) {
   if (width == 1)
     return ofBooleans(algebra, core.factsOf(*choice.condition).expr, ifTrue, ifFalse);
 
-  const auto *test = dyn_cast<ICmpInst>(choice.condition);
-  if (!test || !test->getOperand(0)->getType()->isIntegerTy() ||
-      test->getOperand(0)->getType()->getIntegerBitWidth() > width)
+  if (!mayPickAnExtreme(*choice.condition))
+    return nullptr;
+  const auto *test = cast<ICmpInst>(choice.condition);
+  if (test->getOperand(0)->getType()->getIntegerBitWidth() > width)
     return nullptr;
   Predicate predicate = test->getPredicate();
   Sign sign = signOf(predicate);
@@ -72,7 +81,7 @@ Ref expressionOfChoice(Core &core, const Choice &choice) {
   if (test->isEquality()) {
     if (predicate == CmpInst::ICMP_NE)
       std::swap(ifTrue, ifFalse);
-    return b->isZero() ? ofZeroTest(algebra, a, ifTrue, ifFalse) : nullptr;
+    return ofZeroTest(algebra, a, ifTrue, ifFalse);
   }
   if (ICmpInst::isLT(predicate) || ICmpInst::isLE(predicate))
     std::swap(a, b);

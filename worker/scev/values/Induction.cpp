@@ -269,7 +269,10 @@ std::optional<ValueFacts> deriveInduction(Core &core, const Induction &induction
     return std::nullopt;
   Ref expr = core.algebra.recurrence(operands, *induction.loop);
   // In a chain of loops that each start where the last one stopped, the start is what grows.
-  if (expr->isOversized() || start.expr->size() > Expr::mostNodes / 4) {
+  constexpr unsigned largestInheritedStart = 8;
+  bool inherits = start.expr->loop() && !start.expr->loop()->contains(induction.loop);
+  if (expr->isOversized() ||
+      start.expr->size() > (inherits ? largestInheritedStart : Expr::mostNodes / 4)) {
     operands[0] = core.algebra.opaque(*induction.start, width);
     expr = core.algebra.recurrence(operands, *induction.loop);
   }

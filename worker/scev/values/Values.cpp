@@ -38,8 +38,8 @@ ValuePlan planChoice(const Choice &choice) {
   ValuePlan plan{choice, {choice.ifTrue, choice.ifFalse}};
   if (choice.ifTrue->getType()->isIntegerTy(1) || isa<Constant>(choice.condition))
     plan.inputs.push_back(choice.condition);
-  if (const auto *test = dyn_cast<ICmpInst>(choice.condition))
-    append_range(plan.inputs, test->operand_values());
+  if (mayPickAnExtreme(*choice.condition))
+    append_range(plan.inputs, cast<ICmpInst>(choice.condition)->operand_values());
   dropUnlessAnalysable(plan);
   return plan;
 }
@@ -60,7 +60,7 @@ std::optional<Choice> asChoice(const Core &core, const PHINode &phi) {
   const auto *branch = dyn_cast<BranchInst>(fork.getBlock()->getTerminator());
   if (!branch || branch->isUnconditional() || branch->getSuccessor(0) == branch->getSuccessor(1))
     return std::nullopt;
-  if (!isa<ICmpInst>(branch->getCondition()) && !phi.getType()->isIntegerTy(1))
+  if (!phi.getType()->isIntegerTy(1) && !mayPickAnExtreme(*branch->getCondition()))
     return std::nullopt;
   // Each value dominates its own edge, as the fork does, so their levels tell which comes first.
   for (const Value *incoming : phi.incoming_values())

@@ -51,6 +51,7 @@ Ref offsetOf(Core &core, const llvm::GEPOperator &gep);
 /// {a,+,s} / c as {a/c,+,s/c}, which holds if c divides s and the recurrence has not wrapped.
 Ref divideRecurrence(Algebra &algebra, Ref a, const llvm::APInt &divisor, Wraps noWrap);
 /// Choices.cpp
+bool mayPickAnExtreme(const llvm::Value &condition);
 Ref expressionOfChoice(Core &core, const Choice &choice);
 /// Widening.cpp: the extension of `value`, pushed inside its recurrences where flags allow.
 Ref widen(Core &core, const llvm::Value &value, Sign sign, unsigned width);
