@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Installs, builds, and analyses the bitcode that Debian ships with PostgreSQL.
+# Installs, builds, and analyses the bitcode that Debian ships with PostgreSQL, with both engines.
 # All that it makes is under build/.
 set -euo pipefail
 cd "$(dirname "$0")/.."
@@ -12,6 +12,12 @@ corpus=build/quickstart/late/postgres
 [[ -d $corpus ]] || deploy/make-corpus.sh build/quickstart postgres
 
 database=build/quickstart/runs.db
-build/bin/scevtrack run "$corpus" --commit postgresql-15 --db "$database"
+scevtrack() { build/bin/scevtrack "$@" --db "$database"; }
+for engine in llvm native; do
+  scevtrack run "$corpus" --commit postgresql-15 --engine "$engine"
+done
 echo
-build/bin/scevtrack report postgresql-15 --db "$database"
+scevtrack report postgresql-15@native
+echo
+scevtrack compare postgresql-15@llvm postgresql-15@native --only exact_gained --limit 3 \
+  --max-values 0 --fail-on never

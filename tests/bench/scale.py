@@ -15,7 +15,7 @@ REPEATS = 3
 
 
 def measure(build: Path, generator: Path, size: int) -> tuple[float, int]:
-    """The least CPU time, and the heap that the largest instance held."""
+    """The least CPU time, and the heap that the first instance held."""
     with tempfile.NamedTemporaryFile(suffix=".ll") as module:
         subprocess.run([sys.executable, generator, str(size)], stdout=module, check=True)
         lines = subprocess.check_output(

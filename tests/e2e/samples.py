@@ -55,7 +55,8 @@ def write(path, content):
 
 
 def tool(*command, stdin=None):
-    return subprocess.run(command, input=stdin, check=True, stdout=subprocess.PIPE).stdout
+    return subprocess.run(command, input=stdin, check=True, stdout=subprocess.PIPE,
+                          timeout=300).stdout
 
 
 def bitcode(text):

@@ -14,9 +14,9 @@ namespace {
 /// One loop, of which `body` sets %more. It ends in the block %latch if it has such a label.
 struct Sketch {
   std::string body;
-  std::string before = {};
-  std::string after = {};
-  std::string attributes = {};
+  std::string before = "; nothing before";
+  std::string after = "; nothing after";
+  const char *attributes = "";
 
   std::string module() const {
     return fmt::format(R"(
@@ -75,8 +75,8 @@ std::string guard(const char *test) {
   return fmt::format("%go = icmp {}\nbr i1 %go, label %in, label %out\nin:", test);
 }
 
-const std::string tenTimes = counter("0", "add i8 %i, 1", "ne i8 %next, 10");
-const std::string whileC = "%more = and i1 %c, true\n";
+std::string tenTimes() { return counter("0", "add i8 %i, 1", "ne i8 %next, 10"); }
+std::string whileC() { return "%more = and i1 %c, true\n"; }
 
 TEST(Counts, Ordered) {
   EXPECT_EQ(count({counter("%a", "add i8 %i, 1", "ult i8 %i, %b")}),
@@ -162,7 +162,7 @@ TEST(Values, FlagsBelongToTheirOwnValue) {
   std::string twins = "%i = phi i8 [ %a, %entry ], [ %next, %loop ]\n%j = phi i8 [ %a, %entry ], [ "
                       "%j.next, %loop ]\n"
                       "%next = add nsw i8 %i, 1\n%j.next = add i8 %j, 1\n" +
-                      whileC;
+                      whileC();
   EXPECT_EQ(value({twins + "%v = sext i8 %i to i16"}),
             "{(sext i8 %a to i16),+,1}<nsw><%loop> [-128,128)");
   EXPECT_EQ(value({twins + "%v = sext i8 %j to i16"}),
@@ -170,13 +170,13 @@ TEST(Values, FlagsBelongToTheirOwnValue) {
 }
 
 TEST(Values, CountsWidenAndBound) {
-  EXPECT_EQ(value({tenTimes + "%v = zext i8 %i to i64"}), "{0,+,1}<nuw><nsw><%loop> [0,10)");
+  EXPECT_EQ(value({tenTimes() + "%v = zext i8 %i to i64"}), "{0,+,1}<nuw><nsw><%loop> [0,10)");
   EXPECT_EQ(value({counter("%b", "add i8 %i, -1", "ne i8 %i, 0") + "%v = zext i8 %i to i16"}),
             "{(zext i8 %b to i16),+,-1}<nsw><%loop> [0,256)");
-  EXPECT_EQ(value({tenTimes + "%v = mul i8 %i, %i"}), "{0,+,1,+,2}<%loop> [0,82)");
-  EXPECT_EQ(value({"%v = phi i8 [ -1, %entry ], [ %i, %loop ]\n" + tenTimes}),
+  EXPECT_EQ(value({tenTimes() + "%v = mul i8 %i, %i"}), "{0,+,1,+,2}<%loop> [0,82)");
+  EXPECT_EQ(value({"%v = phi i8 [ -1, %entry ], [ %i, %loop ]\n" + tenTimes()}),
             "{-1,+,1}<nsw><%loop> [-1,9)");
-  EXPECT_EQ(value({tenTimes + "%x = mul i8 %i, %b", "", "%v = add i8 %x, 1"}),
+  EXPECT_EQ(value({tenTimes() + "%x = mul i8 %i, %b", "", "%v = add i8 %x, 1"}),
             "(1 + (9 * %b)) full-set");
 }
 
@@ -201,7 +201,7 @@ TEST(Values, Idioms) {
        "(4 + (12 * (sext i32 %n to i64)) + (ptrtoint ptr %p to i64)) full-set"},
   };
   for (const auto &[body, expected] : idioms)
-    EXPECT_EQ(value({whileC + body}), expected) << body;
+    EXPECT_EQ(value({whileC() + body}), expected) << body;
 }
 
 TEST(Proofs, HoldOnlyWhereTheirGuardsDo) {

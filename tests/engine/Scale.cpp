@@ -1,5 +1,5 @@
-// Answers the standard query set on a 256 KiB stack, and prints for each file the CPU seconds and
-// the bytes of heap that it took.
+// Answers the standard query set on a 256 KiB stack. For each file it prints the CPU seconds, and
+// the bytes of heap that the first function's instance held.
 //
 //   engine-scale native|llvm FILE...
 #include "tests/engine/Harness.h"
@@ -37,9 +37,12 @@ int main(int argc, char **argv) {
       std::clock_t start = std::clock();
       std::unique_ptr<adapter::Analysis> analysis = analyser(subject);
       ticks += std::clock() - start;
-      size_t held = heapInUse();
-      analysis.reset();
-      bytes = std::max(bytes, held - heapInUse());
+      // Asking walks the whole heap, so it is done once.
+      if (bytes == 0) {
+        bytes = heapInUse();
+        analysis.reset();
+        bytes -= heapInUse();
+      }
     };
     std::string error =
         harness::forEachSubject(harness::readFile(path), [&](const adapter::Subject &subject) {

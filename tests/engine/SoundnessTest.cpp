@@ -160,6 +160,25 @@ TEST(Soundness, EveryCountingLoopOnEveryInput) {
   EXPECT_GT(defined, 11'000U);
 }
 
+/// The bound of the first test may be 0, so its count is taken in a wider type, as a signed number.
+TEST(Soundness, AnUnsignedCountdownKeepsItsOrder) {
+  EXPECT_TRUE(expectSound(R"(
+define void @f(i4 %bound) {
+entry:
+  br label %loop
+loop:
+  %i = phi i4 [ 0, %entry ], [ %next, %latch ]
+  %next = add i4 %i, -1
+  %above = icmp uge i4 %next, %bound
+  br i1 %above, label %latch, label %exit
+latch:
+  %more = icmp ugt i4 %next, 0
+  br i1 %more, label %loop, label %exit
+exit:
+  ret void
+})"));
+}
+
 TEST(Soundness, EveryOperationOnEveryInput) {
   std::vector<std::string> operands{"%y", "%i"};
   for (int value = -8; value < 8; ++value)

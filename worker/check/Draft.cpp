@@ -3,7 +3,7 @@
 namespace scevtrack::check {
 
 Draft::Draft(uint64_t seed) : random(seed) {
-  constexpr std::array widths{2U, 3U, 3U, 4U, 4U, 4U, 5U, 5U, 6U, 8U};
+  constexpr std::array widths{1U, 2U, 3U, 3U, 3U, 4U, 5U, 6U, 4U, 4U, 4U, 5U, 5U, 6U, 8U};
   narrowWidth = widths[below(widths.size())];
   wideWidth = narrowWidth + 1 + below(narrowWidth < 6 ? 3 : 2);
 }

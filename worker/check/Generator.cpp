@@ -251,8 +251,8 @@ private:
     std::vector<Counter> counters = frame.counters;
     for (size_t i = 0; i < counters.size(); ++i) {
       advance(counters[i]);
-      Value next = counters[i].next.value_or(counters[0].next && chance(50) ? *counters[0].next
-                                                                            : counters[0].phi);
+      Value next = counters[i].next.value_or(chance(50) ? counters[0].next.value_or(counters[0].phi)
+                                                        : counters[0].phi);
       incoming[i] += fmt::format(", [ {}, {} ]", next.name, block);
     }
     line("br label {}{}", frame.header, properties);

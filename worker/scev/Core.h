@@ -47,6 +47,11 @@ public:
     return !layout.isNonIntegralAddressSpace(space) &&
            layout.getPointerSizeInBits(space) == layout.getIndexSizeInBits(space);
   }
+  /// As Loop::contains, without the look-up in a set that may be huge.
+  bool contains(const llvm::Loop &loop, const llvm::BasicBlock *block) const {
+    const llvm::Loop *around = loops.getLoopFor(block);
+    return around == &loop || (around && !loop.isInnermost() && loop.contains(block));
+  }
   const llvm::DomTreeNode &headerOf(const llvm::Loop &loop) const {
     return *dominators.getNode(loop.getHeader());
   }

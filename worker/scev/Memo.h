@@ -18,7 +18,7 @@ public:
   const Result *find(Key key) const { return results.lookup(key); }
 
   const Result &store(Key key, Result &&result) {
-    const Result *stored = new (storage.Allocate()) Result(std::move(result));
+    const Result *stored = std::construct_at(storage.Allocate(), std::move(result));
     [[maybe_unused]] bool isNew = results.try_emplace(key, stored).second;
     assert(isNew && "a query depends on itself");
     return *stored;

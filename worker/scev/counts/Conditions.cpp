@@ -168,8 +168,9 @@ private:
 ExitCount countExit(const Exit &exit) {
   const Instruction *terminator = exit.block.getTerminator();
   if (const auto *branch = dyn_cast<BranchInst>(terminator))
-    return Reader(exit).count(*branch->getCondition(),
-                              exit.counted.loop.contains(branch->getSuccessor(0)), true);
+    return Reader(exit).count(
+        *branch->getCondition(),
+        exit.counted.core.contains(exit.counted.loop, branch->getSuccessor(0)), true);
   if (const auto *dispatch = dyn_cast<SwitchInst>(terminator))
     return Reader(exit).count(*dispatch);
   return ExitCount::unknown(Reason::Unsolved);

@@ -9,30 +9,30 @@ using namespace llvm;
 namespace scevtrack::scev {
 namespace {
 
-bool canLeave(const Loop &loop, const BasicBlock &block) {
+bool canLeave(const Core &core, const Loop &loop, const BasicBlock &block) {
   const Instruction *terminator = block.getTerminator();
   if (const auto *branch = dyn_cast<BranchInst>(terminator)) {
     if (branch->isUnconditional())
       return false;
     if (const auto *fixed = dyn_cast<ConstantInt>(branch->getCondition()))
-      return !loop.contains(branch->getSuccessor(fixed->isZero()));
+      return !core.contains(loop, branch->getSuccessor(fixed->isZero()));
   }
   return any_of(successors(terminator),
-                [&](const BasicBlock *next) { return !loop.contains(next); });
+                [&](const BasicBlock *next) { return !core.contains(loop, next); });
 }
 
 /// The exiting blocks that dominate every latch, in the order in which they run.
 SmallVector<const BasicBlock *, 4> regularExits(const Core &core, const Loop &loop) {
   const BasicBlock *last = nullptr;
   for (const BasicBlock *latch : predecessors(loop.getHeader()))
-    if (loop.contains(latch))
+    if (core.contains(loop, latch))
       last = last ? core.dominators.findNearestCommonDominator(last, latch) : latch;
 
   SmallVector<const BasicBlock *, 4> exits;
   const DomTreeNode *outside = core.headerOf(loop).getIDom();
   for (const DomTreeNode *node = core.dominators.getNode(last); node != outside;
        node = node->getIDom())
-    if (canLeave(loop, *node->getBlock()))
+    if (canLeave(core, loop, *node->getBlock()))
       exits.push_back(node->getBlock());
   std::ranges::reverse(exits);
   return exits;
@@ -60,8 +60,8 @@ void conclude(CountedLoop &counted, LoopCounts &counts) {
 
 unsigned CountedLoop::exitingBlocks() {
   if (!exiting)
-    exiting =
-        count_if(loop.blocks(), [&](const BasicBlock *block) { return canLeave(loop, *block); });
+    exiting = count_if(loop.blocks(),
+                       [&](const BasicBlock *block) { return canLeave(core, loop, *block); });
   return *exiting;
 }
 
@@ -69,7 +69,9 @@ LoopCounts countLoop(Core &core, const Loop &loop, Counting counting) {
   CountedLoop counted(core, loop);
   Scope scope(core, loop, counting);
   LoopCounts counts;
-  for (const BasicBlock *block : regularExits(core, loop))
+  SmallVector<const BasicBlock *, 4> exiting = regularExits(core, loop);
+  counts.exits.reserve(exiting.size());
+  for (const BasicBlock *block : exiting)
     counts.exits.push_back({block, countExit({counted, *block, scope})});
   conclude(counted, counts);
 

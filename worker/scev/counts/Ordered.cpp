@@ -41,18 +41,23 @@ struct Order {
   Wraps wrap() const { return sign == Sign::Signed ? Nsw : Nusw; }
 };
 
+/// Where either sign will do, the one in which the counter does not wrap.
+Order orderOf(const Test &test) {
+  Order order{signOf(test.stay), ICmpInst::isLT(test.stay) || ICmpInst::isLE(test.stay)};
+  Order other{order.sign == Sign::Signed ? Sign::Unsigned : Sign::Signed, order.rises};
+  bool prefersOther =
+      test.sameSign && !(test.left.linear & order.wrap()) && (test.left.linear & other.wrap());
+  return prefersOther ? other : order;
+}
+
 class Race {
 public:
   Race(Exit &exit, const Test &test)
       : exit(exit), scope(exit.scope), algebra(exit.algebra()), test(test),
-        width(test.left.expr->width()),
-        order{signOf(test.stay), ICmpInst::isLT(test.stay) || ICmpInst::isLE(test.stay)},
+        width(test.left.expr->width()), order(orderOf(test)),
         inclusive(CmpInst::isNonStrictPredicate(test.stay)), start(test.left.expr->start()),
         step(test.left.expr->step()), bound(test.right.expr),
         strides(ConstantRange::getFull(width)) {
-    Order other{order.sign == Sign::Signed ? Sign::Unsigned : Sign::Signed, order.rises};
-    if (test.sameSign && !(test.left.linear & order.wrap()) && (test.left.linear & other.wrap()))
-      order = other;
     linear = test.left.linear & order.wrap();
     followMovingBound();
     starts = known(start, test.left);
@@ -180,6 +185,7 @@ private:
 
     Ref from = start;
     Ref to = bound;
+    Order ends = order;
     if (inclusive) {
       // If the bound may be the last number, the first beyond it needs a wider type.
       if (stopsShortOfEnd)
@@ -189,11 +195,12 @@ private:
       from = algebra.extend(start, order.sign, wide);
       to = algebra.add(algebra.extend(bound, order.sign, wide), order.rises ? 1 : -1);
       divisor = algebra.extend(divisor, Sign::Unsigned, wide);
+      // One below an unsigned 0 is negative.
       if (endless && !order.rises)
-        order.sign = Sign::Signed;
+        ends.sign = Sign::Signed;
     }
-    if (!scope.isKnown(order.notAfter(), from, to))
-      to = algebra.extreme(order.furthest(), {from, to});
+    if (!scope.isKnown(ends.notAfter(), from, to))
+      to = algebra.extreme(ends.furthest(), {from, to});
     return divideRoundingUp(distance(from, to), divisor);
   }
 
@@ -224,8 +231,8 @@ private:
   Algebra &algebra;
   const Test &test;
   unsigned width;
-  Order order;
-  bool inclusive;
+  const Order order;
+  const bool inclusive;
   bool linear = false;
   bool boundMoves = false;
   /// The test must fire before the counter wraps, so an inclusive bound is not the last number.

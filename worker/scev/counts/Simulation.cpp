@@ -33,7 +33,8 @@ public:
       if (isa<Constant>(value) || !seen.insert(value).second)
         continue;
       const auto *instruction = dyn_cast<Instruction>(value);
-      if (!instruction || !loop.contains(instruction) || seen.size() > mostInstructions)
+      if (!instruction || !core.contains(loop, instruction->getParent()) ||
+          seen.size() > mostInstructions)
         return false;
       if (const auto *phi = dyn_cast<PHINode>(instruction)) {
         const auto *start = phi->getParent() == loop.getHeader()

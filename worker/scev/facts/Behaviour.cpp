@@ -50,8 +50,9 @@ LoopBehaviour studyBehaviour(const Core &core, const Loop &loop) {
         return {false, false};
       interacts |= mayInteract(instruction);
     }
-  bool isFinite =
-      returns || (!interacts && (core.function.mustProgress() || hasMustProgress(&loop)));
+  // A loop's own promise is not taken to cover an endless loop inside it.
+  auto eachPromises = [&] { return all_of(loop.getLoopsInPreorder(), hasMustProgress); };
+  bool isFinite = returns || (!interacts && (core.function.mustProgress() || eachPromises()));
   return {isFinite || !hasInnerCycle(loop), isFinite};
 }
 

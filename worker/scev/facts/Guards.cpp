@@ -143,12 +143,13 @@ private:
   Algebra &algebra;
 };
 
-/// The only block from which `block` is first reached, leaving a loop's backedges aside.
-const BasicBlock *onlyWayIn(const Core &core, const BasicBlock &block) {
-  if (const BasicBlock *only = block.getUniquePredecessor())
-    return only;
-  const Loop *loop = core.loops.getLoopFor(&block);
-  return loop && loop->getHeader() == &block ? loop->getLoopPredecessor() : nullptr;
+/// Whether `to` is reached from `from` alone, leaving a loop's backedges aside.
+bool isOnlyWayIn(const Core &core, const BasicBlock &from, const BasicBlock &to) {
+  const Loop *loop = core.loops.getLoopFor(&to);
+  bool isHeader = loop && loop->getHeader() == &to;
+  return all_of(predecessors(&to), [&](const BasicBlock *source) {
+    return source == &from || (isHeader && core.contains(*loop, source));
+  });
 }
 
 } // namespace
@@ -172,7 +173,7 @@ Guards gatherGuards(Core &core, const BasicBlock &block, ArrayRef<Guard> nearest
     const BasicBlock &to = *std::exchange(node, node->getIDom())->getBlock();
     const BasicBlock &from = *node->getBlock();
     const auto *branch = dyn_cast<BranchInst>(from.getTerminator());
-    bool byEdge = !(branch && branch->isUnconditional()) && onlyWayIn(core, to) == &from;
+    bool byEdge = !(branch && branch->isUnconditional()) && isOnlyWayIn(core, from, to);
     if (byEdge || core.moduleHasAssumptions)
       append_range(guards, make_pointer_range(core.conditionsOf(from, byEdge ? &to : nullptr)));
   }

@@ -49,6 +49,9 @@ RecurrenceFacts Scope::travel(Ref recurrence) {
     APInt up = rise.umul_ov(most.zextOrTrunc(width), risesTooFar);
     if (!fallsTooFar && !risesTooFar)
       noteJourney(starts, down, up, facts);
+    // Even one that wraps may not get all the way round.
+    if (!fallsTooFar && !risesTooFar && facts.noWrap == 0 && !isFull(starts) && down.ult(~up))
+      facts.range = starts.add(ConstantRange(-down, up + 1));
   }
 
   if (facts.noWrap == (Nsw | Nusw) && start->constant())

@@ -34,8 +34,8 @@ public:
       const Value &value = *steps[at].value;
       if (&value == &phi) {
         for (; at != 0; at = steps[at].from) {
-          if (steps[at].link)
-            induction.links.push_back(*steps[at].link);
+          if (const std::optional<Induction::Link> &link = steps[at].link)
+            induction.links.push_back(*link);
           induction.isResized |= steps[at].value->getType() != phi.getType();
         }
         return true;
@@ -80,7 +80,7 @@ public:
 
 private:
   bool isInside(const Value &value) const {
-    return isa<Instruction>(value) && loop.contains(cast<Instruction>(&value));
+    return isa<Instruction>(value) && core.contains(loop, cast<Instruction>(value).getParent());
   }
 
   /// What a phi that only joins equal values stands for.

@@ -16,8 +16,10 @@ bool isUnderstood(const Value &value) {
 }
 
 void dropUnlessAnalysable(ValuePlan &plan) {
-  if (!all_of(plan.inputs, [](const Value *input) { return isAnalysable(*input); }))
-    plan = {};
+  if (all_of(plan.inputs, [](const Value *input) { return isAnalysable(*input); }))
+    return;
+  plan.form = std::monostate();
+  plan.inputs.clear();
 }
 
 ValuePlan planOperation(const User &user) {
