@@ -158,6 +158,14 @@ TEST(Counts, ABoundThatVariesStillGivesAMaximum) {
             "memory | 49 | 1");
 }
 
+TEST(Counts, AnOversizedBoundIsNamedAsSuch) {
+  std::string body =
+      "%i = phi i8 [ 0, %entry ], [ %next, %loop ]\n%next = add i8 %i, 1\n%x0 = add i8 %b, 1\n";
+  for (int k = 0; k < 40; ++k)
+    body += fmt::format("%y{0} = udiv i8 %x{0}, 3\n%x{1} = add i8 %y{0}, %b\n", k, k + 1);
+  EXPECT_EQ(count({body + "%more = icmp ne i8 %i, %x40"}), "over_budget | none | 1");
+}
+
 TEST(Values, FlagsBelongToTheirOwnValue) {
   std::string twins = "%i = phi i8 [ %a, %entry ], [ %next, %loop ]\n%j = phi i8 [ %a, %entry ], [ "
                       "%j.next, %loop ]\n"

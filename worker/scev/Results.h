@@ -35,6 +35,8 @@ struct ValueFacts {
   Wraps noWrap = 0;
   /// Whether a count could tighten this, because a recurrence feeds it.
   bool followsLoop = false;
+  /// Whether this, or a value that feeds it, is opaque because its expression was oversized.
+  bool wasCut = false;
 };
 
 /// A comparison that is true in some block and in all that it dominates.
@@ -69,7 +71,7 @@ enum class Reason : uint8_t {
   MayBePoison,
   /// The exit depends on a recurrence of a kind that no rule solves.
   Unsolved,
-  /// The exit depends on a value whose expression was too large to keep.
+  /// The exit has too many parts, or depends on a value whose expression was too large to keep.
   OverBudget,
 };
 

@@ -115,7 +115,11 @@ private:
     if (a.getType()->isPointerTy() && !core.hasPlainAddresses(*a.getType()) &&
         (!comparison.isEquality() || baseOf(core.factsOf(a).expr) != baseOf(core.factsOf(b).expr)))
       return ExitCount::unknown(Reason::Unsolved);
-    return apply({stay, sideOf(a), sideOf(b), comparison.hasSameSign()}, isWhole);
+    ExitCount count = apply({stay, sideOf(a), sideOf(b), comparison.hasSameSign()}, isWhole);
+    bool isPuzzled = count.reason == Reason::Unsolved || count.reason == Reason::VaryingBound;
+    if (isPuzzled && (core.factsOf(a).wasCut || core.factsOf(b).wasCut))
+      count.reason = Reason::OverBudget;
+    return count;
   }
 
   ExitCount ofOverflowCheck(const WithOverflowInst &checked, bool staysOnOverflow, bool isWhole) {

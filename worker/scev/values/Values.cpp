@@ -143,9 +143,11 @@ ValueFacts deriveFacts(Core &core, const Value &value, const ValuePlan &plan) {
   const auto *choice = std::get_if<Choice>(&plan.form);
   const Value &model = operation ? *operation->user : value;
   bool followsLoop = false;
+  bool wasCut = false;
   auto boundsOfInput = [&](const Value &input) {
     const ValueFacts &facts = core.factsOf(input);
     followsLoop |= facts.followsLoop;
+    wasCut |= facts.wasCut;
     return facts.bounds;
   };
   bool hasInputs = (operation || choice) && !isa<PHINode>(model);
@@ -161,6 +163,7 @@ ValueFacts deriveFacts(Core &core, const Value &value, const ValuePlan &plan) {
   else if (choice)
     facts.expr = expressionOfChoice(core, *choice);
 
+  facts.wasCut = wasCut || (facts.expr && facts.expr->isOversized());
   if (!facts.expr || facts.expr->isOversized())
     facts.expr = core.algebra.leaf(value, width);
   else if (facts.expr->constant())
