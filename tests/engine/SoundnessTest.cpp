@@ -110,6 +110,11 @@ TEST(Soundness, WhereLlvmIsOrWasWrong) {
   EXPECT_TRUE(refutedCases(adapter::analyseNatively).empty());
 }
 
+TEST(Soundness, NoCountDividesByZero) {
+  EXPECT_TRUE(
+      expectSound(harness::readFile(SCEVTRACK_CASES "/../engine/quotient-after-exit.ll"), 200));
+}
+
 TEST(Soundness, GeneratedLoops) {
   unsigned defined = 0;
   for (uint64_t seed = 0; seed < 20'000 && !HasFailure(); ++seed)

@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Plants faults in the native engine, one at a time, to show that the oracle finds each.
 
-Usage: plant_faults.py BUILD     The sources are edited in place, and put back.
+Usage: plant_faults.py BUILD [FILE...]     The sources are edited in place, and put back.
 """
 
 import re
@@ -11,6 +11,8 @@ from pathlib import Path
 
 ENGINE = Path(__file__).parents[2] / "worker/scev"
 MODULES = 40_000
+# Some faults need a shape that the generator seldom writes.
+CASES = [*Path(__file__).parent.glob("*.ll"), *Path(__file__).parents[1].glob("cases/wrong/*.ll")]
 
 # A file, what is right in it, and what is wrong. White space does not count.
 FAULTS = [
@@ -31,18 +33,20 @@ FAULTS = [
 def first_finding(build):
     subprocess.run(["cmake", "--build", build, "--target", "engine-stress"], check=True,
                    stdout=subprocess.DEVNULL)
-    with subprocess.Popen([f"{build}/tests/engine-stress", "--generate", str(MODULES)],
-                          stdout=subprocess.PIPE, text=True) as stress:
+    command = [f"{build}/tests/engine-stress", *CASES, "--generate", str(MODULES)]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as stress:
         line = stress.stdout.readline()
         stress.kill()
-    return line.strip() if line.startswith("seed") else None
+    return line.strip().rpartition("@f: ")[2] if "@f: " in line else None
 
 
 def main():
-    if len(sys.argv) != 2:
+    if len(sys.argv) < 2:
         sys.exit(__doc__)
     missed = 0
     for name, right, wrong in FAULTS:
+        if sys.argv[2:] and name not in sys.argv[2:]:
+            continue
         path = ENGINE / name
         original = path.read_text()
         pattern = r"\s*".join(map(re.escape, right.split()))
