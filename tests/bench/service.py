@@ -53,13 +53,15 @@ class Bench:
 
     def speed(self, engines: list[str]) -> None:
         times: dict[str, list[float]] = {}
+        peaks = dict.fromkeys(engines, 0)
         for _ in range(ROUNDS):
             now = {"one opt a file": self.on_all_cores(OPT, 1),
                    "bare harness": self.on_all_cores([self.baseline], 100)}
             for engine in engines:
                 self.database.unlink(missing_ok=True)
                 now[f"first run, {engine}"] = self.run(engine)[0]
-                now[f"later run, {engine}"] = self.run(engine)[0]
+                now[f"later run, {engine}"], peak = self.run(engine)
+                peaks[engine] = max(peaks[engine], peak // 1024)
             for name, seconds in now.items():
                 times.setdefault(name, []).append(seconds)
         medians = {name: statistics.median(seconds) for name, seconds in times.items()}
@@ -67,6 +69,7 @@ class Bench:
         for name, seconds in medians.items():
             print(f"  {name:20}{seconds:7.2f} s  {medians['one opt a file'] / seconds:5.1f} x opt"
                   f"  {medians['bare harness'] / seconds:5.2f} x harness")
+        print("Peak MiB of the largest process:", peaks)
 
     def storage(self, engine: str) -> None:
         self.database.unlink(missing_ok=True)
