@@ -6,5 +6,6 @@ add_executable(scevtrack
   cli/output/Answers.cpp cli/output/Progress.cpp cli/output/Text.cpp)
 set_source_files_properties(cli/CommandLine.cpp PROPERTIES
   COMPILE_DEFINITIONS SCEVTRACK_VERSION="${PROJECT_VERSION}")
-target_link_libraries(scevtrack PRIVATE ${MIMALLOC} server CLI11::CLI11 PkgConfig::archive TBB::tbb)
+target_link_libraries(scevtrack PRIVATE ${MIMALLOC} server CLI11::CLI11 PkgConfig::archive TBB::tbb
+                                        ZLIB::ZLIB)
 set_target_properties(scevtrack PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${SCEVTRACK_BIN_DIR})

@@ -129,6 +129,8 @@ def test_bad_modules_name_their_cause_and_the_others_finish(cli):
         "cut.bc": (binary[:600], "UNREADABLE", "truncated"),
         "cut.ll": (TEXT[:100], "UNREADABLE", "truncated"),
         "cut.bc.gz": (gzip.compress(binary)[:300], "UNREADABLE", "truncated"),
+        "altered.ll.gz": (gzip.compress(TEXT, 0).replace(b"%i, 1", b"%i, 2"), "UNREADABLE",
+                          "data check"),
         "cut.bc.zst": (tool("zstd", stdin=binary)[:300], "UNREADABLE", "truncated"),
         "cut-member.a": (archive[:500], "UNREADABLE", "truncated"),
         "cut-header.a": (archive[:40], "UNREADABLE", "truncated"),

@@ -5,9 +5,13 @@
 
 #include <archive.h>
 #include <archive_entry.h>
+#include <fcntl.h>
 #include <fmt/core.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#include <zlib.h>
 
-#include <cstdio>
 #include <map>
 
 namespace scevtrack::cli {
@@ -21,21 +25,28 @@ struct Fault {
   std::string message;
 };
 
-/// A plain file reads as an archive with one "raw" member.
+/// A plain file reads as an archive with one "raw" member. Gzip is left to zlib, which passes other
+/// data through, because libarchive does not check gzip's checksum.
 class Reader {
 public:
-  Reader() {
-    archive_read_support_filter_gzip(get());
+  /// Takes over `descriptor`.
+  explicit Reader(int descriptor) : source(gzdopen(descriptor, "rb"), gzclose) {
     archive_read_support_filter_zstd(get());
     archive_read_support_format_ar(get());
     archive_read_support_format_tar(get());
     archive_read_support_format_empty(get());
     archive_read_support_format_raw(get());
+    check(archive_read_open(get(), this, nullptr, readBlock, nullptr));
   }
 
-  void open(FILE *file) { check(archive_read_open_fd(get(), fileno(file), 64 * size_t{1024})); }
-  void open(std::string_view bytes) {
-    check(archive_read_open_memory(get(), bytes.data(), bytes.size()));
+  /// Reads on to the checksum, which comes after the end of an archive.
+  void finish() {
+    const void *ignored = nullptr;
+    la_ssize_t size = !gzdirect(source.get());
+    while (size > 0)
+      size = readBlock(get(), this, &ignored);
+    if (size < 0)
+      check(ARCHIVE_FATAL);
   }
 
   /// Null at the end.
@@ -52,7 +63,7 @@ public:
   bool isLibrary() const {
     return (archive_format(get()) & ARCHIVE_FORMAT_BASE_MASK) == ARCHIVE_FORMAT_AR;
   }
-  bool isCompressed() const { return archive_filter_count(get()) > 1; }
+  bool isCompressed() const { return archive_filter_count(get()) > 1 || !gzdirect(source.get()); }
 
   /// libarchive takes a header of `ar` that is cut short for the end of the archive.
   bool stoppedShortOf(uintmax_t fileSize) const {
@@ -80,6 +91,19 @@ public:
 private:
   archive *get() const { return handle.get(); }
 
+  static la_ssize_t readBlock(archive *consumer, void *self, const void **block) {
+    auto &reader = *static_cast<Reader *>(self);
+    *block = reader.buffer.data();
+    int size = gzread(reader.source.get(), reader.buffer.data(), reader.buffer.size());
+    int code = Z_OK;
+    std::string_view cause = gzerror(reader.source.get(), &code);
+    if (code == Z_OK)
+      return size;
+    // zlib puts the descriptor's number first.
+    archive_set_error(consumer, EIO, "%s", std::string(cause.substr(cause.find(' ') + 1)).c_str());
+    return ARCHIVE_FATAL;
+  }
+
   int check(int result) const {
     if (result >= ARCHIVE_WARN && result != ARCHIVE_RETRY)
       return result;
@@ -88,9 +112,20 @@ private:
                 fmt::format("truncated or damaged file: {}", cause ? cause : "no data")};
   }
 
+  std::unique_ptr<gzFile_s, decltype(&gzclose)> source;
+  std::vector<char> buffer = std::vector<char>(64 * size_t{1024});
   std::unique_ptr<archive, decltype(&archive_read_free)> handle{archive_read_new(),
                                                                 archive_read_free};
 };
+
+/// A descriptor from which `bytes` can be read, or -1.
+int asFile(const std::string &bytes) {
+  int descriptor = memfd_create("member", MFD_CLOEXEC);
+  if (descriptor < 0 || pwrite(descriptor, bytes.data(), bytes.size(), 0) == std::ssize(bytes))
+    return descriptor;
+  close(descriptor);
+  return -1;
+}
 
 // NOLINTBEGIN(misc-no-recursion): bounded by deepestNesting.
 class Unpacker {
@@ -98,11 +133,15 @@ public:
   Unpacker(const ModuleSink &sink, std::string label, bool discovered, int depth)
       : sink(sink), label(std::move(label)), discovered(discovered), depth(depth) {}
 
-  /// `size` is 0 if it is not known.
-  template <class Source> void unpack(Source source, uintmax_t size) const {
+  /// Takes over `descriptor`, which is negative if it could not be opened.
+  void unpack(int descriptor) const {
     try {
-      Reader reader;
-      reader.open(source);
+      struct stat file{};
+      if (descriptor < 0 || fstat(descriptor, &file) != 0)
+        throw Fault{v1::UNREADABLE,
+                    "cannot open the file: " + std::generic_category().message(errno)};
+      uintmax_t size = file.st_size;
+      Reader reader(descriptor);
       archive_entry *first = reader.next();
       if (reader.isArchive())
         unpackMembers(reader, first, size);
@@ -159,10 +198,11 @@ private:
       Unpacker member(sink, fmt::format("{}({})", label, name), kind == FileKind::Object,
                       depth + 1);
       if (content)
-        member.unpack(std::string_view(*content), content->size());
+        member.unpack(asFile(*content));
       else
         member.emit(std::nullopt);
     }
+    reader.finish();
     if (reader.stoppedShortOf(size))
       throw Fault{v1::UNREADABLE, "truncated archive"};
     // A file of zeros reads as an empty tar archive.
@@ -182,19 +222,11 @@ private:
 
 void readModules(const InputFile &file, const ModuleSink &sink) {
   Unpacker unpacker(sink, file.label, file.discovered, 0);
-  if (!file.error.empty()) {
+  if (!file.error.empty())
     unpacker.fail({v1::UNREADABLE, file.error});
-  } else if (file.path.empty()) {
-    unpacker.unpack(stdin, 0);
-  } else if (std::unique_ptr<FILE, int (*)(FILE *)> stream{std::fopen(file.path.c_str(), "rbe"),
-                                                           std::fclose}) {
-    std::error_code error;
-    uintmax_t size = std::filesystem::file_size(file.path, error);
-    unpacker.unpack(stream.get(), error ? 0 : size);
-  } else {
-    unpacker.fail(
-        {v1::UNREADABLE, "cannot open the file: " + std::generic_category().message(errno)});
-  }
+  else
+    unpacker.unpack(file.path.empty() ? dup(STDIN_FILENO)
+                                      : open(file.path.c_str(), O_RDONLY | O_CLOEXEC));
 }
 
 } // namespace scevtrack::cli
