@@ -41,6 +41,13 @@ struct BatchTest : testing::Test {
     release();
     return next.get();
   }
+  void loseWorkerWithTwoTasks(const v1::LastWords &words) {
+    fill(2);
+    Batch::WorkerId worker = join();
+    take(worker);
+    take(worker);
+    batch.leave(worker, words);
+  }
   std::string outcomes() {
     std::string all;
     for (const v1::TaskResult &result : batch.collect())
@@ -66,11 +73,7 @@ TEST_F(BatchTest, WorkStopsWhileResultsPileUp) {
 }
 
 TEST_F(BatchTest, OnlyACrashAloneIsBlamed) {
-  fill(2);
-  Batch::WorkerId first = join();
-  take(first);
-  take(first);
-  batch.leave(first, lastWords(v1::CRASHED, 0));
+  loseWorkerWithTwoTasks(lastWords(v1::CRASHED, 0));
 
   Batch::WorkerId second = join();
   EXPECT_EQ(take(second), 0);
@@ -81,11 +84,7 @@ TEST_F(BatchTest, OnlyACrashAloneIsBlamed) {
 }
 
 TEST_F(BatchTest, ATimeOutIsNotWaitedForTwice) {
-  fill(2);
-  Batch::WorkerId first = join();
-  take(first);
-  take(first);
-  batch.leave(first, lastWords(v1::TIMED_OUT, 1));
+  loseWorkerWithTwoTasks(lastWords(v1::TIMED_OUT, 1));
   Batch::WorkerId second = join();
   finish(second, take(second));
   EXPECT_EQ(outcomes(), "1=TIMED_OUT 0=OK ");

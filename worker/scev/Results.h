@@ -20,6 +20,9 @@ enum Wrap : uint8_t {
 };
 using Wraps = uint8_t;
 
+/// The way of not wrapping in which the value has this sign and the step is signed.
+inline Wraps wrapFor(Sign sign) { return sign == Sign::Signed ? Nsw : Nusw; }
+
 /// What the IR says of one value, without any loop's count. All of it holds whenever that value is
 /// computed and is not poison, and says nothing of another value with the same expression.
 struct ValueFacts {

@@ -95,7 +95,7 @@ void merge(ExitCount &count, const ExitCount &other) {
 
 ExitCount firstOf(Algebra &algebra, ArrayRef<const ExitCount *> counts, bool lazily) {
   ExitCount result = neverFires();
-  SmallVector<Ref, 4> exact;
+
   SmallVector<Ref, 4> symbolic;
   Reason obstacle = Reason::None;
   uint32_t multiple = 0;
@@ -105,9 +105,7 @@ ExitCount firstOf(Algebra &algebra, ArrayRef<const ExitCount *> counts, bool laz
     result.never = false;
     result.constantMax = smaller(result.constantMax, count->constantMax);
     multiple = std::gcd(multiple, count->tripMultiple);
-    if (count->exact)
-      exact.push_back(count->exact);
-    else if (obstacle == Reason::None)
+    if (!count->exact && obstacle == Reason::None)
       obstacle = count->reason;
     if (count->symbolicMax)
       symbolic.push_back(count->symbolicMax);
@@ -121,7 +119,8 @@ ExitCount firstOf(Algebra &algebra, ArrayRef<const ExitCount *> counts, bool laz
   result.symbolicMax = minimumOf(algebra, symbolic, lazily);
   if (obstacle != Reason::None)
     return result;
-  result.exact = minimumOf(algebra, exact, lazily);
+  // An exact count is also its own symbolic maximum.
+  result.exact = result.symbolicMax;
   if (result.exact->constant())
     return exactly(result.exact);
   result.tripMultiple = multiple;

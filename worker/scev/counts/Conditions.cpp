@@ -140,7 +140,7 @@ private:
     staying.getEquivalentICmp(stay, limit, offset);
     Test::Side side = sideOf(value);
     if (!offset.isZero())
-      side = {algebra.add(side.expr, offset), side.range.subtract(-offset)};
+      side = {algebra.add(side.expr, offset), shifted(side.range, offset)};
     return apply({stay, std::move(side), {algebra.constant(limit), limit}}, isWhole);
   }
 

@@ -86,7 +86,7 @@ private:
       return std::nullopt;
     for (Predicate below : {CmpInst::ICMP_ULT, CmpInst::ICMP_SLT}) {
       Predicate stay = descends ? CmpInst::getSwappedPredicate(below) : below;
-      Wraps wrap = below == CmpInst::ICMP_SLT ? Nsw : Nusw;
+      Wraps wrap = wrapFor(signOf(below));
       Ref start = test.left.expr->start();
       Ref before = algebra.subtract(start, gap->step());
       bool isUnit = gap->step()->constant()->abs().isOne();

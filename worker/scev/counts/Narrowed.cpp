@@ -10,9 +10,9 @@ namespace scevtrack::scev {
 
 std::optional<ExitCount> countNarrowed(Exit &exit, const Test &test) {
   Ref wide = test.left.expr;
-  if ((!wide->is(Kind::ZExt) && !wide->is(Kind::SExt)) || !wide->operand(0)->hasRecurrence())
+  if (!wide->isExtension() || !wide->operand(0)->hasRecurrence())
     return std::nullopt;
-  Sign sign = wide->is(Kind::SExt) ? Sign::Signed : Sign::Unsigned;
+  Sign sign = wide->castSign();
   Ref counter = wide->operand(0);
   unsigned width = counter->width();
   ConstantRange bounds = exit.scope.range(test.right.expr, sign);

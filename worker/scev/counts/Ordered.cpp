@@ -37,8 +37,7 @@ struct Order {
   }
   Predicate notAfter() const { return CmpInst::getNonStrictPredicate(before()); }
   Kind furthest() const { return rises ? maximumKind(sign) : minimumKind(sign); }
-  /// The ways of not wrapping in which the step is signed.
-  Wraps wrap() const { return sign == Sign::Signed ? Nsw : Nusw; }
+  Wraps wrap() const { return wrapFor(sign); }
 };
 
 /// Where either sign will do, the one in which the counter does not wrap.

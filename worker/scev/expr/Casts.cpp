@@ -7,7 +7,7 @@ using namespace llvm;
 namespace scevtrack::scev {
 namespace {
 
-bool isCast(Ref a) { return a->is(Kind::Trunc) || a->is(Kind::ZExt) || a->is(Kind::SExt); }
+bool isCast(Ref a) { return a->is(Kind::Trunc) || a->isExtension(); }
 
 } // namespace
 
@@ -17,7 +17,7 @@ Ref Algebra::truncate(Ref a, unsigned width) {
   if (a->constant())
     return constant(a->constant()->trunc(width));
   if (isCast(a))
-    return resize(a->operand(0), a->is(Kind::SExt) ? Sign::Signed : Sign::Unsigned, width);
+    return resize(a->operand(0), a->castSign(), width);
 
   // Truncation distributes over sums and products. That pays unless it multiplies the casts.
   if ((a->loop() || a->is(Kind::Add) || a->is(Kind::Mul)) && !a->isOversized()) {

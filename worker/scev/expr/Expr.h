@@ -64,6 +64,9 @@ public:
   }
   bool isZero() const { return is(Kind::Constant) && constant()->isZero(); }
   bool isOne() const { return is(Kind::Constant) && constant()->isOne(); }
+  bool isExtension() const { return is(Kind::ZExt) || is(Kind::SExt); }
+  /// How a cast reads its operand.
+  Sign castSign() const { return is(Kind::SExt) ? Sign::Signed : Sign::Unsigned; }
   /// Requires an Opaque.
   const llvm::Value &value() const { return *static_cast<const llvm::Value *>(detail); }
   /// Requires a Select.

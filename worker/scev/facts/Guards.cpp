@@ -113,9 +113,9 @@ private:
     addParts(predicate, a, b);
     addParts(CmpInst::getSwappedPredicate(predicate), b, a);
     // What is known of an extension is also filed under its operand.
-    if (!a->is(Kind::ZExt) && !a->is(Kind::SExt))
+    if (!a->isExtension())
       return;
-    Sign sign = a->is(Kind::SExt) ? Sign::Signed : Sign::Unsigned;
+    Sign sign = a->castSign();
     Ref narrow = algebra.truncate(b, a->operand(0)->width());
     if (algebra.extend(narrow, sign, b->width()) == b)
       list.push_back(

@@ -8,8 +8,6 @@ using namespace llvm;
 namespace scevtrack::scev {
 namespace {
 
-bool isExtension(Ref a) { return a->is(Kind::ZExt) || a->is(Kind::SExt); }
-
 /// An expression read as an integer.
 struct Number {
   Ref expr;
@@ -71,7 +69,7 @@ private:
       return false;
     --budget;
     // Sign extension keeps both orders, and zero extension makes both the unsigned one.
-    if (isExtension(a) && b->is(a->kind()) && a->operand(0)->width() == b->operand(0)->width())
+    if (a->isExtension() && b->is(a->kind()) && a->operand(0)->width() == b->operand(0)->width())
       return precedes(a->is(Kind::ZExt) ? Sign::Unsigned : sign, a->operand(0), b->operand(0),
                       margin);
     auto below = [&](Ref part) { return precedes(sign, part, b, margin); };
@@ -109,7 +107,7 @@ private:
 
   /// What is left without constant terms and extensions.
   Ref rootOf(Ref a) {
-    for (a = algebra.split(a).core; isExtension(a);)
+    for (a = algebra.split(a).core; a->isExtension();)
       a = algebra.split(a->operand(0)).core;
     return a;
   }
@@ -123,9 +121,10 @@ private:
           from.sign == to.sign || scope.range(from.expr, from.sign).isAllNonNegative();
       return sameReading ? exactSum({from.expr, to.sign}, toOffset - fromOffset) : std::nullopt;
     }
-    if (isExtension(toCore) && (!isExtension(fromCore) || to.expr->width() >= from.expr->width()))
+    if (toCore->isExtension() &&
+        (!fromCore->isExtension() || to.expr->width() >= from.expr->width()))
       return distanceThrough(from, {toCore, to.sign}, toOffset);
-    std::optional<int64_t> back = isExtension(fromCore)
+    std::optional<int64_t> back = fromCore->isExtension()
                                       ? distanceThrough(to, {fromCore, from.sign}, fromOffset)
                                       : std::nullopt;
     return back ? std::optional(-*back) : std::nullopt;
@@ -133,8 +132,7 @@ private:
 
   /// The distance to `extension + offset`, by way of the extension's operand.
   std::optional<int64_t> distanceThrough(Number from, Number extension, const APInt &offset) {
-    Number inner{extension.expr->operand(0),
-                 extension.expr->is(Kind::SExt) ? Sign::Signed : Sign::Unsigned};
+    Number inner{extension.expr->operand(0), extension.expr->castSign()};
     if (inner.sign == Sign::Signed && extension.sign == Sign::Unsigned &&
         !scope.range(inner.expr, Sign::Signed).isAllNonNegative())
       return std::nullopt;

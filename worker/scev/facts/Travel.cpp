@@ -9,8 +9,6 @@ namespace {
 
 constexpr size_t mostExitsConsulted = 8;
 
-Wraps wrapFor(Sign sign) { return sign == Sign::Signed ? Nsw : Nusw; }
-
 /// Notes that a recurrence stays within `from`, widened by two distances that are read as unsigned.
 void noteJourney(const ConstantRange &from, const APInt &down, const APInt &up,
                  RecurrenceFacts &facts) {

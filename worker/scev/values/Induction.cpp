@@ -176,7 +176,7 @@ ConstantRange rangeFrom(const ConstantRange &start, const Stride &stride) {
   bool rises = stride.bounds.range.isAllNonNegative();
   bool falls = !stride.bounds.range.getSignedMax().isStrictlyPositive();
   for (Sign sign : {Sign::Unsigned, Sign::Signed}) {
-    bool holds = stride.noWrap & (sign == Sign::Signed ? Nsw : Nusw);
+    bool holds = stride.noWrap & wrapFor(sign);
     APInt least = sign == Sign::Signed ? APInt::getSignedMinValue(width) : APInt::getZero(width);
     if ((holds && rises) || (sign == Sign::Unsigned && (stride.noWrap & Nuw)))
       narrow(range, ConstantRange::getNonEmpty(lowest(start, sign), least));

@@ -15,7 +15,7 @@ namespace {
 std::optional<Sign> signOfStep(Sign sign, Wraps noWrap) {
   if (sign == Sign::Unsigned && (noWrap & Nuw))
     return Sign::Unsigned;
-  if (noWrap & (sign == Sign::Signed ? Nsw : Nusw))
+  if (noWrap & wrapFor(sign))
     return Sign::Signed;
   return std::nullopt;
 }
