@@ -184,6 +184,27 @@ exit:
 })"));
 }
 
+/// The end is beyond any object, so only the call stops the loop, perhaps after its last pass.
+TEST(Soundness, AnEndOutOfReachDoesNotLowerTheMaximum) {
+  EXPECT_TRUE(expectSound(R"(
+target datalayout = "p:4:8"
+define void @f(ptr %p, i4 range(i4 10, 13) %size) {
+entry:
+  %end = getelementptr i8, ptr %p, i4 %size
+  br label %loop
+loop:
+  %i = phi ptr [ %p, %entry ], [ %next, %loop ]
+  call void @opaque()
+  %next = getelementptr inbounds i8, ptr %i, i4 1
+  %more = icmp ne ptr %i, %end
+  br i1 %more, label %loop, label %exit
+exit:
+  ret void
+}
+declare void @opaque())",
+                          2000));
+}
+
 TEST(Soundness, EveryOperationOnEveryInput) {
   std::vector<std::string> operands{"%y", "%i"};
   for (int value = -8; value < 8; ++value)

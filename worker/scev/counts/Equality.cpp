@@ -68,10 +68,11 @@ private:
     if (distances.getUnsignedMax().uge(-stride) &&
         scope.isKnown(CmpInst::ICMP_NE, distance, algebra.constant(-stride)))
       narrow(distances, ConstantRange(-stride).inverse(), ConstantRange::Unsigned);
-    APInt most = APIntOps::umin(distances.getUnsignedMax().udiv(stride), mostPasses(stride));
+    APInt most = distances.getUnsignedMax().udiv(stride);
     if (!distances.contains(most * stride) && !most.isZero())
       --most;
-    ExitCount count = exactly(exit, quotient(exit, distance, stride), most);
+    ExitCount count =
+        exactly(exit, quotient(exit, distance, stride), APIntOps::umin(most, mostPasses(stride)));
     if (std::optional<ExitCount> ordered = asOrdered(descends)) {
       ordered->exact = nullptr;
       merge(count, *ordered);
