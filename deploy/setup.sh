@@ -14,7 +14,7 @@ for extra in "$@"; do
   case $extra in
   tests)
     packages+=(
-      libgtest-dev llvm-22 clang-22 clang-14 zstd python3-pytest python3-grpcio python3-protobuf
+      libgtest-dev llvm-22 llvm-22-tools clang-22 clang-14 zstd python3-pytest python3-grpcio python3-protobuf
       git clang-format-22 clang-tidy-22 flake8 mypy shellcheck
     )
     ;;

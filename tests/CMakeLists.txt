@@ -15,16 +15,4 @@ add_unit_test(service-tests
 add_executable(llvm-baseline bench/LlvmBaseline.cpp)
 target_link_libraries(llvm-baseline PRIVATE llvm)
 
-add_library(harness STATIC engine/Harness.cpp)
-target_link_libraries(harness PUBLIC check llvm-analysis native-analysis fmt::fmt)
-
-add_executable(engine-stress engine/Stress.cpp)
-target_link_libraries(engine-stress PRIVATE ${MIMALLOC} harness CLI11::CLI11 TBB::tbb)
-
-add_executable(engine-scale engine/Scale.cpp)
-target_link_libraries(engine-scale PRIVATE harness)
-
-add_unit_test(engine-tests
-  SOURCES engine/AlgebraTest.cpp engine/AnswersTest.cpp engine/SoundnessTest.cpp
-  LIBRARIES harness)
-target_compile_definitions(engine-tests PRIVATE SCEVTRACK_CASES="${CMAKE_CURRENT_SOURCE_DIR}/cases")
+add_subdirectory(engine)
