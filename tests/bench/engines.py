@@ -13,6 +13,7 @@ from typing import Any
 
 Json = dict[str, Any]
 ENGINES = ["llvm", "native"]
+KINDS = ["exact", "predicated", "maximum", "recurrence"]
 
 
 def functions(command: list[str]) -> Iterator[tuple[str, Json]]:
@@ -29,6 +30,9 @@ def judge(theirs: Json, ours: Json) -> Iterator[tuple[str, bool, bool, str]]:
         where = f"%{a['header']}"
         yield ("exact", "exact" in a, "exact" in b,
                f"{where}: {a.get('exact')} / {b.get('reason')}")
+        yield ("predicated", "predicated" in a,
+               "predicated" in b or ("exact" in b and "predicated" in a),
+               f"{where}: {a.get('predicated')} / {b.get('reason')}")
         old, new = a.get("constant_max"), b.get("constant_max")
         yield ("maximum", old is not None, new is not None and int(new) <= int(old or new),
                f"{where}: {old} / {new}")
@@ -45,7 +49,7 @@ def precision(analyze: list[str], listed: list[str]) -> None:
             tally[kind, had, has] += 1
             if kind in listed and had and not has:
                 print(kind, path, theirs["name"], text)
-    for kind in "exact", "maximum", "recurrence":
+    for kind in KINDS:
         kept, lost = tally[kind, True, True], tally[kind, True, False]
         print(f"{kind:11} LLVM has {kept + lost:6}; native keeps {kept / (kept + lost or 1):7.2%}, "
               f"loses {lost}, adds {tally[kind, False, True]}")
@@ -74,8 +78,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("build", type=Path)
     parser.add_argument("paths", nargs="+")
-    parser.add_argument("--list", choices=["exact", "maximum", "recurrence"], action="append",
-                        default=[], help="print what the native engine loses")
+    parser.add_argument("--list", choices=KINDS, action="append", default=[],
+                        help="print what the native engine loses")
     parser.add_argument("--rounds", type=int, default=3, help="of timing; 0 for none")
     arguments = parser.parse_args()
     scevtrack = str(arguments.build / "bin/scevtrack")

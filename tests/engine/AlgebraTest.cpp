@@ -79,9 +79,9 @@ APInt evaluate(Ref a, const Point &point) {
 /// Applies rules to a growing pool of expressions, so that each meets the results of the others.
 class Trial {
 public:
-  explicit Trial(const adapter::Subject &subject) : algebra(subject.dominators) {
-    Ref x = algebra.opaque(*subject.function.getArg(0), 4);
-    Ref y = algebra.opaque(*subject.function.getArg(1), 4);
+  explicit Trial(const adapter::Subject &subject) : places(subject.dominators, subject.loopInfo) {
+    Ref x = algebra.leaf(*subject.function.getArg(0), 4);
+    Ref y = algebra.leaf(*subject.function.getArg(1), 4);
     Ref outer = algebra.recurrence({x, algebra.constant(4, 3)}, *subject.loops[0]);
     seeds = {x, y, outer, algebra.recurrence({outer, y}, *subject.loops[1]),
              algebra.recurrence({algebra.constant(4, 1), x, algebra.constant(4, -2)},
@@ -168,7 +168,8 @@ private:
     }
   }
 
-  Algebra algebra;
+  Places places;
+  Algebra algebra{places};
   std::vector<Ref> seeds;
   std::vector<Ref> pool;
   std::mt19937 random{0}; // NOLINT(bugprone-random-generator-seed): tests repeat.

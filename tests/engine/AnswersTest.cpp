@@ -1,8 +1,8 @@
 // What the native engine finds. SoundnessTest.cpp is about whether it is true.
 #include "proto/answers/Printer.h"
+
 #include "tests/engine/Harness.h"
 #include "worker/check/Oracle.h"
-#include "worker/scev/Evolution.h"
 
 #include <fmt/core.h>
 #include <gtest/gtest.h>

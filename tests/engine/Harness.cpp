@@ -1,71 +1,41 @@
 #include "tests/engine/Harness.h"
 
 #include "worker/adapter/Reader.h"
-#include "worker/scev/Evolution.h"
 
+#include <fmt/core.h>
 #include <llvm/Analysis/TargetLibraryInfo.h>
+#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Support/MemoryBuffer.h>
 
-#include <numeric>
 #include <random>
 
 using namespace llvm;
 
 namespace scevtrack::harness {
-namespace {
-
-/// Spells out an answer in full, so that those of two instances can be compared.
-class Spelling {
-public:
-  Spelling(const adapter::Subject &subject, scev::Evolution &evolution, size_t query) {
-    if (query < subject.loops.size()) {
-      const scev::LoopCounts &counts = evolution.counts(*subject.loops[query]);
-      addCounts(counts);
-      for (const scev::LoopCounts::Exit &exit : counts.exits)
-        addCounts(exit.count);
-      return;
-    }
-    scev::Description value = evolution.describe(*subject.values[query - subject.loops.size()]);
-    add(value.expr);
-    out << value.bounds.range << ' ' << value.bounds.zeros << ' ' << int{value.noWrap};
-  }
-
-  std::string text;
-
-private:
-  template <class Counts> void addCounts(const Counts &counts) {
-    for (scev::Ref count : {counts.exact, counts.constantMax, counts.symbolicMax})
-      add(count);
-    out << counts.tripMultiple << ' ' << static_cast<int>(counts.reason) << ';';
-  }
-
-  void add(scev::Ref root) {
-    DenseMap<scev::Ref, size_t> seen;
-    for (SmallVector<scev::Ref> work{root}; root && !work.empty();) {
-      scev::Ref node = work.pop_back_val();
-      auto [entry, isNew] = seen.try_emplace(node, seen.size());
-      out << '#' << entry->second;
-      if (!isNew)
-        continue;
-      out << ':' << static_cast<int>(node->kind()) << ':' << node->width() << ':'
-          << node->operands().size() << ':' << node->predicate() << ':' << node->loop() << ':';
-      if (node->constant())
-        out << *node->constant();
-      else if (node->is(scev::Kind::Opaque))
-        out << &node->value();
-      append_range(work, node->operands());
-    }
-    out << ' ';
-  }
-
-  raw_string_ostream out{text};
-};
-
-} // namespace
-
 std::string readFile(const std::string &path) {
   return cantFail(errorOrToExpected(MemoryBuffer::getFile(path)))->getBuffer().str();
+}
+
+std::string loopsInARow(unsigned count) {
+  std::string text = R"(define void @f(i32 %n, ptr %p) {
+entry:
+  %some = icmp sgt i32 %n, 0
+  br i1 %some, label %before0, label %out
+)";
+  for (unsigned k = 0; k < count; ++k)
+    text += fmt::format(R"(before{0}:
+  br label %loop{0}
+loop{0}:
+  %i{0} = phi i32 [ 0, %before{0} ], [ %next{0}, %loop{0} ]
+  %at{0} = getelementptr inbounds i32, ptr %p, i32 %i{0}
+  store i32 {0}, ptr %at{0}
+  %next{0} = add nsw i32 %i{0}, 1
+  %more{0} = icmp slt i32 %next{0}, %n
+  br i1 %more{0}, label %loop{0}, label %before{1}
+)",
+                        k, k + 1);
+  return text + fmt::format("before{}:\n  br label %out\nout:\n  ret void\n}}\n", count);
 }
 
 std::string forEachSubject(const std::string &content,
@@ -87,25 +57,57 @@ std::string forEachSubject(const std::string &content,
   return input.fault ? input.fault->message : "";
 }
 
+std::vector<Question> allQuestions(const Function &function, const LoopInfo &loops) {
+  std::vector<Question> questions;
+  append_range(questions, loops.getLoopsInPreorder());
+  for (const Instruction &instruction : instructions(function))
+    if (instruction.getType()->isIntOrPtrTy())
+      questions.emplace_back(&instruction);
+  return questions;
+}
+
+bool agreeOn(Question question, scev::Queries &a, scev::Queries &b) {
+  if (const auto *value = dyn_cast<const Instruction *>(question))
+    return areAlike(a.describe(*value), b.describe(*value)) &&
+           areAlike(a.valueAt(*value, *value->getParent()), b.valueAt(*value, *value->getParent()));
+  const Loop &loop = *cast<const Loop *>(question);
+  auto sameExit = [](const auto &x, const auto &y) {
+    return x.first == y.first && areAlike(x.second, y.second);
+  };
+  return areAlike(a.counts(loop), b.counts(loop)) &&
+         std::ranges::equal(a.exitCounts(loop), b.exitCounts(loop), sameExit) &&
+         areAlike(a.predicatedCount(loop), b.predicatedCount(loop));
+}
+
+std::string nameOf(Question question) {
+  const auto *loop = dyn_cast<const Loop *>(question);
+  const Value *value =
+      loop ? static_cast<const Value *>(loop->getHeader()) : cast<const Instruction *>(question);
+  return value->getNameOrAsOperand();
+}
+
 std::string findOrderDependence(const adapter::Subject &subject) {
-  std::vector<size_t> order(subject.loops.size() + subject.values.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::vector<std::string> expected(order.size());
-  std::mt19937 random(order.size());
-  for (StringRef way : {"forwards", "backwards", "shuffled", "alone"}) {
+  auto makeInstance = [&] {
+    return std::make_unique<scev::Evolution>(subject.function, subject.dominators, subject.loopInfo,
+                                             scev::Tracking::Off);
+  };
+  std::vector<Question> questions = allQuestions(subject.function, subject.loopInfo);
+  std::unique_ptr<scev::Evolution> forwards = makeInstance();
+  for (Question question : questions)
+    agreeOn(question, *forwards, *forwards);
+
+  std::mt19937 random(questions.size());
+  for (StringRef way : {"backwards", "shuffled", "alone"}) {
     if (way == "backwards")
-      std::ranges::reverse(order);
+      std::ranges::reverse(questions);
     else if (way == "shuffled")
-      std::ranges::shuffle(order, random);
-    std::optional<scev::Evolution> evolution;
-    for (size_t query : order) {
-      if (!evolution || way == "alone")
-        evolution.emplace(subject.function, subject.dominators, subject.loopInfo);
-      std::string answer = Spelling(subject, *evolution, query).text;
-      if (way == "forwards")
-        expected[query] = answer;
-      else if (answer != expected[query])
-        return ("query " + Twine(query) + " differs when asked " + way).str();
+      std::ranges::shuffle(questions, random);
+    std::unique_ptr<scev::Evolution> other;
+    for (Question question : questions) {
+      if (!other || way == "alone")
+        other = makeInstance();
+      if (!agreeOn(question, *forwards, *other))
+        return nameOf(question) + " differs when asked " + way.str();
     }
   }
   return "";

@@ -106,6 +106,30 @@ TEST(Oracle, CatchesEachKindOfFalseClaim) {
         << complaint;
 }
 
+TEST(Oracle, HoldsAPredicatedCountToItsConditions) {
+  constexpr const char *widened = R"(
+define void @f(i6 noundef %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i4 [ 0, %entry ], [ %next, %loop ]
+  %next = add i4 %i, 1
+  %wide = zext i4 %i to i6
+  %more = icmp ult i6 %wide, %n
+  br i1 %more, label %loop, label %exit
+exit:
+  ret void
+})";
+  for (adapter::Analyser analyser : {adapter::analyseNatively, adapter::analyseWithLlvm}) {
+    check::Verdict verdict = verdictOn(widened, 0, analyser);
+    EXPECT_EQ(verdict.finding.value_or(""), "");
+    EXPECT_EQ(verdict.loopsPredicated, 1U);
+    Tamper dropConditions = [](answers::Function &f) { f.loops[0].conditions.clear(); };
+    EXPECT_NE(verdictOn(widened, 0, analyser, dropConditions).finding.value_or("").find("endless"),
+              std::string::npos);
+  }
+}
+
 TEST(Soundness, WhereLlvmIsOrWasWrong) {
   EXPECT_TRUE(refutedCases(adapter::analyseNatively).empty());
 }

@@ -1,5 +1,6 @@
 // The long checks of an engine, of which CI runs only a share. See docs/testing.md.
 #include "tests/engine/Harness.h"
+#include "tests/engine/Model.h"
 #include "worker/check/Generator.h"
 #include "worker/check/Oracle.h"
 
@@ -18,6 +19,7 @@ struct Options {
   uint64_t firstSeed = 0;
   uint64_t modules = 0;
   unsigned attempts = 48;
+  unsigned edits = 0;
   bool llvm = false;
   bool order = false;
   bool print = false;
@@ -30,7 +32,9 @@ public:
   void check(const std::string &name, const std::string &content, uint64_t seed) {
     std::string error = harness::forEachSubject(content, [&](adapter::Subject &subject) {
       std::string where = name + ": @" + subject.function.getName().str();
-      if (options.order)
+      if (options.edits > 0)
+        edit(where, subject, seed);
+      else if (options.order)
         report(where, harness::findOrderDependence(subject));
       else
         execute(where, subject, seed);
@@ -43,14 +47,24 @@ public:
 
   int conclude() const {
     fmt::print("{} functions with {} loops: {} findings\n", functions, loops, findings);
-    if (!options.order)
-      fmt::print("{} loops entered by {} defined executions; {} with an exact count; {} functions "
-                 "skipped\n",
-                 entered, executions, exact, skipped);
+    if (options.edits > 0)
+      fmt::print("{} edits; {} results outlived theirs and were checked\n", edits, survivors);
+    else if (!options.order)
+      fmt::print("{} loops entered by {} defined executions, {} of them under the conditions of a "
+                 "predicated count; {} with an exact count; {} functions skipped\n",
+                 entered, executions, predicated, exact, skipped);
     return findings > 0;
   }
 
 private:
+  void edit(const std::string &where, adapter::Subject &subject, uint64_t seed) {
+    harness::EditReport outcome = harness::editAtRandom(subject, seed, options.edits);
+    report(where, outcome.finding);
+    std::scoped_lock lock(mutex);
+    edits += outcome.edits;
+    survivors += outcome.survivors;
+  }
+
   void execute(const std::string &where, adapter::Subject &subject, uint64_t seed) {
     check::Claims claims = check::askEngine(
         options.llvm ? adapter::analyseWithLlvm : adapter::analyseNatively, subject);
@@ -58,6 +72,7 @@ private:
     report(where, verdict.finding.value_or(""));
     std::scoped_lock lock(mutex);
     entered += verdict.loopsEntered;
+    predicated += verdict.loopsPredicated;
     executions += verdict.executions;
     skipped += verdict.obstacle != nullptr;
     for (const answers::Loop &loop : claims.answers.loops)
@@ -78,7 +93,10 @@ private:
   size_t functions = 0;
   size_t loops = 0;
   size_t findings = 0;
+  size_t edits = 0;
+  size_t survivors = 0;
   size_t entered = 0;
+  size_t predicated = 0;
   size_t executions = 0;
   size_t exact = 0;
   size_t skipped = 0;
@@ -88,7 +106,7 @@ private:
 
 int main(int argc, char **argv) try {
   Options options;
-  CLI::App app("Holds an engine's claims against execution, or against other orders of asking.");
+  CLI::App app("Holds an engine's claims against execution, other orders of asking, or edits.");
   app.add_option("FILE", options.files, "Modules to check")->check(CLI::ExistingFile);
   app.add_option("--generate", options.modules, "Also check this many generated modules");
   app.add_option("--seed", options.firstSeed, "The seed of the first");
@@ -98,6 +116,9 @@ int main(int argc, char **argv) try {
   CLI::Option *llvm =
       app.add_flag("--llvm", options.llvm, "Check LLVM's engine instead of the native one");
   app.add_flag("--order", options.order, "Look for order dependence instead of false claims")
+      ->excludes(llvm);
+  app.add_option("--edits", options.edits,
+                 "Look for stale answers instead, with this many edits of each function")
       ->excludes(llvm);
   CLI11_PARSE(app, argc, argv);
   if (options.print) {

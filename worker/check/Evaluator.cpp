@@ -36,6 +36,31 @@ Evaluator::Result Evaluator::evaluate(NodeId root) {
   return result;
 }
 
+bool Evaluator::holds(NodeId condition, answers::SymbolId loop, const Datum &count) {
+  auto valueOf = [&](NodeId id) {
+    Result own = evaluate(id);
+    return own.fault || own.unknowable || own.datum.poison ? std::nullopt
+                                                           : std::optional(own.datum.bits);
+  };
+  Op op = dag[condition].op;
+  if (op != Op::Nusw && op != Op::Nssw)
+    return valueOf(condition) == APInt(1, 1);
+
+  // LLVM tests that a line does not wrap within as many steps as the count itself gives.
+  NodeId line = dag.operandsOf(condition)[0];
+  if (dag[line].op != Op::AddRec || dag[line].detail != loop || dag[line].operandCount != 2)
+    return false;
+  std::optional<APInt> start = valueOf(dag.operandsOf(line)[0]);
+  std::optional<APInt> step = valueOf(dag.operandsOf(line)[1]);
+  if (!start || !step || count.poison)
+    return false;
+  unsigned width = dag[line].width;
+  unsigned exact = width + count.bits.getBitWidth() + 2;
+  APInt travelled = step->sext(exact) * count.bits.zext(exact);
+  return op == Op::Nusw ? (start->zext(exact) + travelled).isIntN(width)
+                        : (start->sext(exact) + travelled).isSignedIntN(width);
+}
+
 std::optional<NodeId> Evaluator::missingOperand(NodeId id) const {
   const answers::Node &node = dag[id];
   std::span operands = dag.operandsOf(id);

@@ -22,6 +22,8 @@ public:
     const char *fault = nullptr;
   };
   Result evaluate(answers::NodeId root);
+  /// Whether a condition of a predicated count is sure to be true, on entry to that count's loop.
+  bool holds(answers::NodeId condition, answers::SymbolId loop, const Datum &count);
 
 private:
   /// The next operand that `id` needs and lacks. Choices are lazy, and so is a step in iteration 0.

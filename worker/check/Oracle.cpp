@@ -26,17 +26,19 @@ bool contains(const answers::Range &range, const APInt &value) {
 class Referee final : public Interpreter::Listener {
 public:
   Referee(const adapter::Subject &subject, const Claims &claims, const Interpreter &machine)
-      : entered(subject.loops.size()), subject(subject), claims(claims), answers(claims.answers),
-        machine(machine), evaluator(answers.dag, claims.symbols, machine),
+      : entered(subject.loops.size()), predicated(entered), subject(subject), claims(claims),
+        answers(claims.answers), machine(machine), evaluator(answers.dag, claims.symbols, machine),
         valueAt(machine.slotCount()), promises(subject.loops.size()) {
     for (const answers::Value &value : answers.values)
       if (std::optional<unsigned> slot = machine.slotOf(*claims.symbols[value.symbol]))
         valueAt[*slot] = &value;
   }
 
-  /// These two are about the current execution.
+  /// These are about the current execution.
   std::optional<std::string> finding;
   BitVector entered;
+  /// The loops that were entered while the conditions of their predicated counts held.
+  BitVector predicated;
 
   void computed(unsigned slot) override {
     const answers::Value *claim = valueAt[slot];
@@ -59,8 +61,13 @@ public:
   void entering(unsigned loop) override {
     entered.set(loop);
     const answers::Counts &counts = answers.loops[loop].counts;
+    NodeId exact = counts.exact;
+    if (exact == noNode && conditionsHold(answers.loops[loop])) {
+      exact = answers.loops[loop].predicated;
+      predicated.set(loop);
+    }
     for (auto [count, promise] :
-         zip(std::array{counts.exact, counts.constantMax, counts.symbolicMax}, promises[loop])) {
+         zip(std::array{exact, counts.constantMax, counts.symbolicMax}, promises[loop])) {
       promise.reset();
       if (count == noNode)
         continue;
@@ -98,7 +105,7 @@ public:
     for (auto [index, loop] : enumerate(subject.loops)) {
       const answers::Counts &counts = answers.loops[index].counts;
       SmallSetVector<NodeId, 16> parts;
-      for (NodeId count : {counts.exact, counts.symbolicMax})
+      for (NodeId count : {counts.exact, counts.symbolicMax, answers.loops[index].predicated})
         if (count != noNode)
           parts.insert(count);
       for (size_t next = 0; next < parts.size(); ++next) {
@@ -120,6 +127,15 @@ private:
     NodeId count;
     Datum value;
   };
+
+  bool conditionsHold(const answers::Loop &loop) {
+    if (loop.predicated == noNode)
+      return false;
+    Evaluator::Result count = evaluator.evaluate(loop.predicated);
+    return all_of(loop.conditions, [&](NodeId condition) {
+      return evaluator.holds(condition, loop.header, count.datum);
+    });
+  }
 
   std::string print(NodeId id) const { return answers::Printer(answers.dag).expression(id); }
   std::string describe(const Promise &promise) const {
@@ -143,7 +159,9 @@ private:
 
 } // namespace
 
-Claims askEngine(adapter::Analyser analyser, adapter::Subject &subject) {
+Claims
+askEngine(function_ref<std::unique_ptr<adapter::Analysis>(const adapter::Subject &)> analyser,
+          adapter::Subject &subject) {
   for (BasicBlock &block : subject.function)
     if (!subject.loopInfo.getLoopFor(&block) && subject.dominators.isReachableFromEntry(&block))
       subject.addValuesOf(block);
@@ -166,18 +184,21 @@ Verdict judge(const adapter::Subject &subject, const Claims &claims, uint64_t se
 
   Random random(seed);
   BitVector entered(subject.loops.size());
+  BitVector predicated = entered;
   constexpr unsigned mostBitsToEnumerate = 12;
   unsigned enumerated =
       machine.argumentBits() <= mostBitsToEnumerate ? 1U << machine.argumentBits() : 0;
   for (unsigned attempt = 0; attempt < enumerated + attempts && !verdict.finding; ++attempt) {
     referee.finding.reset();
     referee.entered.reset();
+    referee.predicated.reset();
     Ending ending =
         machine.run(random, referee, attempt < enumerated ? std::optional(attempt) : std::nullopt);
     if (ending == Ending::Undefined || ending == Ending::OutOfSteps)
       continue;
     ++verdict.executions;
     entered |= referee.entered;
+    predicated |= referee.predicated;
     if (std::optional<std::string> finding = referee.finding) {
       for (const Argument &argument : subject.function.args())
         *finding += (argument.getArgNo() == 0 ? "; arguments " : ", ") +
@@ -186,6 +207,7 @@ Verdict judge(const adapter::Subject &subject, const Claims &claims, uint64_t se
     }
   }
   verdict.loopsEntered = entered.count();
+  verdict.loopsPredicated = predicated.count();
   return verdict;
 }
 

@@ -12,7 +12,9 @@ struct Claims {
 };
 
 /// Asks the standard query set, and also about the values outside loops.
-Claims askEngine(adapter::Analyser analyser, adapter::Subject &subject);
+Claims
+askEngine(llvm::function_ref<std::unique_ptr<adapter::Analysis>(const adapter::Subject &)> analyser,
+          adapter::Subject &subject);
 
 struct Verdict {
   /// The first false claim, with the arguments that show it. It never rests on an execution that
@@ -23,6 +25,8 @@ struct Verdict {
   /// Executions that count, and the loops that at least one of them entered.
   unsigned executions = 0;
   unsigned loopsEntered = 0;
+  /// Those of them whose predicated counts were put to the test.
+  unsigned loopsPredicated = 0;
 };
 
 /// Tries all arguments if they are few, and `attempts` arbitrary ones in any case.

@@ -30,7 +30,7 @@ bool declaresAssumptions(const Module &module) {
 
 /// Pushes those of `inputs` that the memo lacks. True if there is none.
 template <class Key, class Result>
-bool areKnown(const Memo<Key, Result> &memo, ArrayRef<Key> inputs, SmallVectorImpl<Key> &work) {
+bool areKnown(Memo<Key, Result> &memo, ArrayRef<Key> inputs, SmallVectorImpl<Key> &work) {
   size_t before = work.size();
   for (Key input : inputs)
     if (!memo.find(input))
@@ -40,15 +40,55 @@ bool areKnown(const Memo<Key, Result> &memo, ArrayRef<Key> inputs, SmallVectorIm
 
 } // namespace
 
-Core::Core(const Function &function, const DominatorTree &dominators, const LoopInfo &loops)
+Core::Core(const Function &function, const DominatorTree &dominators, const LoopInfo &loops,
+           bool isTracking)
     : function(function), layout(function.getDataLayout()), dominators(dominators), loops(loops),
-      moduleHasAssumptions(declaresAssumptions(*function.getParent())), algebra(dominators),
-      valueFacts(guessValues(loops)) {}
+      moduleHasAssumptions(declaresAssumptions(*function.getParent())), graph(isTracking),
+      places(dominators, loops), inputs(function, dominators, loops, places, graph),
+      algebra(places), valueFacts(graph, guessValues(loops)) {}
+
+bool Core::settle() {
+  return (moduleHasAssumptions || !declaresAssumptions(*function.getParent())) && inputs.settle();
+}
+
+bool Core::isOnlyWayIn(const BasicBlock &from, const BasicBlock &to) {
+  const Loop *loop = places.of(to).loop;
+  bool isHeader = loop && loop->getHeader() == &to;
+  return all_of(predecessors(&to), [&](const BasicBlock *source) {
+    return source == &from || (isHeader && contains(*loop, source));
+  });
+}
+
+Ref Core::leafOf(const Value &value) {
+  if (isReachable(value))
+    if (Ref own = factsOf(value).expr; own->is(Kind::Opaque) && &own->value() == &value)
+      return own;
+  return standIns.get(&value, [&] {
+    inputs.read(value);
+    return algebra.leaf(value, widthOf(*value.getType()));
+  });
+}
+
+Ref Core::adopt(Ref expr) {
+  return algebra.adopt(expr, [&](const Value &value) { return leafOf(value); });
+}
+
+/// A result that is filed under an expression lasts no longer than that expression's parts.
+void Core::readParts(Ref key) {
+  if (!graph.isRecording() || key->constant())
+    return;
+  if (key->is(Kind::Opaque))
+    leafOf(key->value());
+  else if (key->loop())
+    inputs.readEdges(*key->header().block);
+  for (Ref operand : key->operands())
+    readParts(operand);
+}
 
 const ValueFacts &Core::solveFacts(const Value &value) {
   // Most values need no others, and so no worklist.
   if (isLeaf(value))
-    return valueFacts.store(&value, deriveLeaf(*this, value));
+    return valueFacts.add(&value, [&] { return deriveLeaf(*this, value); });
   return valueFacts.solve(&value, [&](const Value *next, auto &work) -> std::optional<ValueFacts> {
     ValuePlan plan = planValue(*this, *next);
     size_t before = work.size();
@@ -63,11 +103,8 @@ ArrayRef<Guard> Core::conditionsOf(const BasicBlock &from, const BasicBlock *to)
   return conditions.get({&from, to}, [&] { return readConditions(*this, from, to, guardStorage); });
 }
 
-Guards Core::guardsOf(const BasicBlock &block, const BasicBlock *next) {
-  return guards.get({&block, next}, [&] {
-    return gatherGuards(*this, block, next ? conditionsOf(block, next) : ArrayRef<Guard>(),
-                        guardStorage);
-  });
+Guards Core::guardsOf(const Viewpoint &viewpoint) {
+  return guards.get(viewpoint, [&] { return gatherGuards(*this, viewpoint, guardStorage); });
 }
 
 const ConstantRange &Core::mergedRangeOf(const PHINode &phi) {
@@ -81,6 +118,8 @@ const LoopBehaviour &Core::behaviourOf(const Loop &loop) {
 const LoopCounts &Core::countsOf(const Loop &loop, Counting counting) {
   if (counting == Counting::Alone)
     return countsAlone.get(&loop, [&] { return countLoop(*this, loop, counting); });
+  if (const LoopCounts *known = countsInNest.find(&loop))
+    return *known;
   return countsInNest.solve(&loop, [&](const Loop *next, auto &work) -> std::optional<LoopCounts> {
     const Loop *parent = next->getParentLoop();
     if (parent && !areKnown<const Loop *>(countsInNest, parent, work))
@@ -90,18 +129,30 @@ const LoopCounts &Core::countsOf(const Loop &loop, Counting counting) {
 }
 
 const RecurrenceFacts &Core::factsOfRecurrence(Ref recurrence) {
-  return recurrenceFacts.get(recurrence, [&] { return studyRecurrence(*this, recurrence); });
+  return recurrenceFacts.get(recurrence, [&] {
+    readParts(recurrence);
+    return studyRecurrence(*this, recurrence);
+  });
 }
 
 Ref Core::refined(Ref expr) {
   if (!expr->hasBlockedRecurrence())
     return expr;
-  return refinements.get(expr, [&] { return refineExpression(*this, expr); });
+  return refinements.get(expr, [&] {
+    readParts(expr);
+    return refineExpression(*this, expr);
+  });
 }
 
-const Description &Core::describe(const Value &value) {
+const PredicatedCount &Core::predicatedCountOf(const Loop &loop) {
+  return predicatedCounts.get(&loop, [&] { return countWithConditions(*this, loop); });
+}
+
+const RefinedFacts &Core::describe(const Value &value) {
+  if (const RefinedFacts *known = descriptions.find(&value))
+    return *known;
   return descriptions.solve(
-      &value, [&](const Value *next, auto &work) -> std::optional<Description> {
+      &value, [&](const Value *next, auto &work) -> std::optional<RefinedFacts> {
         if (!areKnown<const Value *>(descriptions, descriptionInputs(*this, *next), work))
           return std::nullopt;
         return describeValue(*this, *next);

@@ -1,24 +1,10 @@
 // The results that the engine keeps.
 #pragma once
 
+#include "scevtrack/Answers.h"
 #include "worker/scev/facts/Bounds.h"
 
 namespace scevtrack::scev {
-
-/// Ways in which an affine recurrence {a,+,s} can be free of wrapping, as a bit set. Each reads the
-/// value and the step as signed or unsigned integers.
-enum Wrap : uint8_t {
-  /// Signed value, signed step.
-  Nsw = 1,
-  /// Unsigned value, unsigned step.
-  Nuw = 2,
-  /// Unsigned value, signed step.
-  Nusw = 4,
-  AllWraps = Nsw | Nuw | Nusw,
-  /// With Nusw: it has moved within one object, so by less than half of the address space.
-  InObject = 8,
-};
-using Wraps = uint8_t;
 
 /// The way of not wrapping in which the value has this sign and the step is signed.
 inline Wraps wrapFor(Sign sign) { return sign == Sign::Signed ? Nsw : Nusw; }
@@ -59,25 +45,6 @@ struct Guard {
 /// The nearest first.
 using Guards = llvm::ArrayRef<const Guard *>;
 
-/// Why a count is not known.
-enum class Reason : uint8_t {
-  None,
-  NoExit,
-  /// An exit is not tested in every iteration.
-  ConditionalExit,
-  /// A counter is compared with something that changes in the loop.
-  VaryingBound,
-  /// The counter may wrap past its bound.
-  MayWrap,
-  MayBeEndless,
-  /// The step may be poison, and the count must not be.
-  MayBePoison,
-  /// The exit depends on a recurrence of a kind that no rule solves.
-  Unsolved,
-  /// The exit has too many parts, or depends on a value whose expression was too large to keep.
-  OverBudget,
-};
-
 /// The values that an affine recurrence takes while an exit test on it passes. It moves through
 /// them without leaving the range or coming round.
 struct Sweep {
@@ -87,17 +54,9 @@ struct Sweep {
 
 /// What one exit test allows. If the test is not poison and passes in iterations 0 to K - 1, then
 /// each count here is at least K. If it then fires in iteration K, `exact` is K.
-///
-/// Counts are unsigned and may have any width. Null means unknown.
-struct ExitCount {
-  Ref exact = nullptr;
-  Ref constantMax = nullptr;
-  Ref symbolicMax = nullptr;
-  /// Divides `exact` + 1.
-  uint32_t tripMultiple = 1;
+struct ExitCount : Counts {
   /// The test never fires, so it limits nothing.
   bool never = false;
-  Reason reason = Reason::None;
   llvm::SmallVector<Sweep, 1> sweeps;
 
   static ExitCount unknown(Reason reason) {
@@ -107,18 +66,12 @@ struct ExitCount {
   }
 };
 
-/// How often a loop takes its backedge. See docs/answers.md for the claims.
-struct LoopCounts {
+struct LoopCounts : Counts {
   struct Exit {
     const llvm::BasicBlock *block;
     ExitCount count;
   };
 
-  Ref exact = nullptr;
-  Ref constantMax = nullptr;
-  Ref symbolicMax = nullptr;
-  uint32_t tripMultiple = 1;
-  Reason reason = Reason::None;
   /// The exits that are tested in every iteration, in the order of their tests.
   llvm::SmallVector<Exit, 1> exits;
 };
@@ -137,8 +90,8 @@ struct RecurrenceFacts {
   Wraps noWrap = 0;
 };
 
-/// All that is known of a value, whenever it is computed and is not poison.
-struct Description {
+/// What the counts make of ValueFacts.
+struct RefinedFacts {
   Ref expr;
   Bounds bounds;
   /// As in ValueFacts.

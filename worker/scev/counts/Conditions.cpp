@@ -25,6 +25,7 @@ public:
     if (budget == 0)
       return ExitCount::unknown(Reason::OverBudget);
     --budget;
+    core.inputs.read(condition);
     return orSimulated(takeApart(condition, stay, isWhole), condition,
                        [&](const ConstantInt &outcome) { return outcome.isOne() == stay; });
   }
@@ -155,10 +156,14 @@ private:
   }
 
   /// Each test gets a scope of its own, since one may be poison where another has fired.
-  ExitCount apply(Test test, bool isWhole) {
+  ExitCount apply(const Test &test, bool isWhole) {
     Exit own = exit;
     own.isWholeCondition = isWhole;
-    return countTest(own, std::move(test));
+    ExitCount count = countTest(own, test);
+    if (auto *conditions = exit.counted.conditions; conditions && !count.exact && !count.never)
+      if (Ref exact = countUnderConditions(own, test, *conditions))
+        merge(count, exactly(own, exact));
+    return count;
   }
 
   const Exit &exit;

@@ -9,27 +9,26 @@ using namespace llvm;
 namespace scevtrack::scev {
 namespace {
 
-bool canLeave(const Core &core, const Loop &loop, const BasicBlock &block) {
+bool canLeave(Core &core, const Loop &loop, const BasicBlock &block) {
   const Instruction *terminator = block.getTerminator();
-  if (const auto *branch = dyn_cast<BranchInst>(terminator)) {
-    if (branch->isUnconditional())
-      return false;
-    if (const auto *fixed = dyn_cast<ConstantInt>(branch->getCondition()))
-      return !core.contains(loop, branch->getSuccessor(fixed->isZero()));
-  }
-  return any_of(successors(terminator),
-                [&](const BasicBlock *next) { return !core.contains(loop, next); });
+  auto isOutside = [&](const BasicBlock *next) { return !core.contains(loop, next); };
+  if (none_of(successors(terminator), isOutside))
+    return false;
+  core.inputs.read(*terminator);
+  const auto *branch = dyn_cast<BranchInst>(terminator);
+  const auto *fixed = branch ? dyn_cast<ConstantInt>(branch->getCondition()) : nullptr;
+  return !fixed || isOutside(branch->getSuccessor(fixed->isZero()));
 }
 
 /// The exiting blocks that dominate every latch, in the order in which they run.
-SmallVector<const BasicBlock *, 4> regularExits(const Core &core, const Loop &loop) {
+SmallVector<const BasicBlock *, 4> regularExits(Core &core, const Loop &loop) {
   const BasicBlock *last = nullptr;
   for (const BasicBlock *latch : predecessors(loop.getHeader()))
     if (core.contains(loop, latch))
       last = last ? core.dominators.findNearestCommonDominator(last, latch) : latch;
 
   SmallVector<const BasicBlock *, 4> exits;
-  const DomTreeNode *outside = core.headerOf(loop).getIDom();
+  const DomTreeNode *outside = core.dominators.getNode(loop.getHeader())->getIDom();
   for (const DomTreeNode *node = core.dominators.getNode(last); node != outside;
        node = node->getIDom())
     if (canLeave(core, loop, *node->getBlock()))
@@ -66,6 +65,7 @@ unsigned CountedLoop::exitingBlocks() {
 }
 
 LoopCounts countLoop(Core &core, const Loop &loop, Counting counting) {
+  core.inputs.readBody(loop);
   CountedLoop counted(core, loop);
   Scope scope(core, loop, counting);
   LoopCounts counts;
@@ -87,6 +87,25 @@ LoopCounts countLoop(Core &core, const Loop &loop, Counting counting) {
       merge(exit.count, countExit({counted, *exit.block, scope}));
   conclude(counted, counts);
   return counts;
+}
+
+PredicatedCount countWithConditions(Core &core, const Loop &loop) {
+  LoopCounts counts = core.countsOf(loop, Counting::InNest);
+  PredicatedCount result{counts.exact, {}};
+  if (result.exact)
+    return result;
+  CountedLoop counted(core, loop);
+  counted.conditions = &result.conditions;
+  Scope scope(core, loop, Counting::InNest);
+  for (LoopCounts::Exit &exit : counts.exits) {
+    if (!exit.count.exact && !exit.count.never)
+      merge(exit.count, countExit({counted, *exit.block, scope}));
+    if (!exit.count.exact && !exit.count.never)
+      return {};
+  }
+  conclude(counted, counts);
+  result.exact = counts.exact;
+  return result.exact ? result : PredicatedCount();
 }
 
 } // namespace scevtrack::scev

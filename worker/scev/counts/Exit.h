@@ -17,7 +17,9 @@ public:
 
   Core &core;
   const llvm::Loop &loop;
-  const llvm::DomTreeNode &header;
+  const Place &header;
+  /// If set, a count may rest on conditions, which it adds here.
+  llvm::SmallVectorImpl<Condition> *conditions = nullptr;
 
 private:
   std::optional<unsigned> exiting;
@@ -85,10 +87,15 @@ Rule countShift;
 /// Ordered.cpp: as countOrdered, but only the maximum and the sweep.
 Rule boundOrdered;
 
-/// Tests.cpp: applies the rules to the test as it is.
+/// Tests.cpp: swaps the sides if they are not as Test says.
+void orient(const Exit &exit, Test &test);
+/// Applies the rules to the test as it is.
 ExitCount applyRules(Exit &exit, Test test);
 /// Also applies them to the test as other counts simplify it.
 ExitCount countTest(Exit &exit, Test test);
+/// Predicated.cpp: the exact count under conditions, which it adds to `conditions`, or else null.
+Ref countUnderConditions(Exit &exit, const Test &test,
+                         llvm::SmallVectorImpl<Condition> &conditions);
 /// Conditions.cpp: takes a terminator's condition apart into tests.
 ExitCount countExit(const Exit &exit);
 /// Simulation.cpp: the first iteration in which `stays` fails, if `condition` follows from

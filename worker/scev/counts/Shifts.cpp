@@ -24,7 +24,7 @@ std::optional<ExitCount> countShift(Exit &exit, const Test &test) {
   const auto *phi = dyn_cast_or_null<PHINode>(tested ? tested->getOperand(0) : test.left.value);
   if (!phi || phi->getParent() != loop.getHeader())
     return std::nullopt;
-  const BinaryOperator *shift = asShift(nextOf(*phi, loop));
+  const BinaryOperator *shift = asShift(nextOf(exit.counted.core.inputs, *phi, loop));
   if (!shift || shift->getOperand(0) != phi ||
       (tested && tested->getOpcode() != shift->getOpcode()))
     return std::nullopt;

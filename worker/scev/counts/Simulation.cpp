@@ -22,7 +22,7 @@ bool isDefinite(const Constant *constant) {
 
 class Simulator {
 public:
-  Simulator(const Core &core, const Loop &loop) : core(core), loop(loop) {}
+  Simulator(Core &core, const Loop &loop) : core(core), loop(loop) {}
 
   /// Whether `root` can be simulated. Notes the phis that it needs, with their first values.
   bool admit(const Value &root) {
@@ -30,7 +30,10 @@ public:
     SmallPtrSet<const Value *, 16> seen;
     while (!work.empty()) {
       const Value *value = work.pop_back_val();
-      if (isa<Constant>(value) || !seen.insert(value).second)
+      if (!seen.insert(value).second)
+        continue;
+      core.inputs.read(*value);
+      if (isa<Constant>(value))
         continue;
       const auto *instruction = dyn_cast<Instruction>(value);
       if (!instruction || !core.contains(loop, instruction->getParent()) ||
@@ -40,7 +43,7 @@ public:
         const auto *start = phi->getParent() == loop.getHeader()
                                 ? dyn_cast_or_null<Constant>(startOf(*phi, loop))
                                 : nullptr;
-        const Value *next = isDefinite(start) ? nextOf(*phi, loop) : nullptr;
+        const Value *next = isDefinite(start) ? nextOf(core.inputs, *phi, loop) : nullptr;
         if (!next)
           return false;
         phis.emplace_back(phi, next);
@@ -98,7 +101,7 @@ private:
            (isa<IntrinsicInst>(instruction) && !instruction.mayReadOrWriteMemory());
   }
 
-  const Core &core;
+  Core &core;
   const Loop &loop;
   SmallVector<std::pair<const PHINode *, const Value *>, 4> phis;
   SmallDenseMap<const Value *, Constant *, 16> current;

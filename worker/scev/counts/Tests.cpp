@@ -12,20 +12,6 @@ constexpr std::array<Rule *, 6> rules{
     countInvariant, countEquality, countOrdered, countNarrowed, countPolynomial, countShift,
 };
 
-void orient(const Exit &exit, Test &test) {
-  auto rank = [&](Ref a) {
-    if (exit.isInvariant(a))
-      return a->constant() ? 0 : 1;
-    return a->loop() == &exit.counted.loop ? 4 : a->hasRecurrence() ? 3 : 2;
-  };
-  int left = rank(test.left.expr);
-  int right = rank(test.right.expr);
-  if (left < right) {
-    std::swap(test.left, test.right);
-    test.stay = CmpInst::getSwappedPredicate(test.stay);
-  }
-}
-
 /// Uses what is known of other loops, and in a second round of this one. False if nothing changes.
 bool sharpen(Exit &exit, Test::Side &side, bool unblock) {
   Scope &scope = exit.scope;
@@ -45,6 +31,18 @@ bool sharpen(Exit &exit, Test::Side &side, bool unblock) {
 }
 
 } // namespace
+
+void orient(const Exit &exit, Test &test) {
+  auto rank = [&](Ref a) {
+    if (exit.isInvariant(a))
+      return a->constant() ? 0 : 1;
+    return a->loop() == &exit.counted.loop ? 4 : a->hasRecurrence() ? 3 : 2;
+  };
+  if (rank(test.left.expr) < rank(test.right.expr)) {
+    std::swap(test.left, test.right);
+    test.stay = CmpInst::getSwappedPredicate(test.stay);
+  }
+}
 
 ExitCount applyRules(Exit &exit, Test test) {
   orient(exit, test);

@@ -65,6 +65,8 @@ public:
   // Rewriting.cpp
   /// The operator of `a` over other operands.
   Ref rebuild(Ref a, llvm::ArrayRef<Ref> operands);
+  /// A copy of an expression of another pool, whose leaves `leafOf` supplies.
+  Ref adopt(Ref a, llvm::function_ref<Ref(const llvm::Value &)> leafOf);
   /// Replaces each recurrence by `replace` of it, inner operands first. Null if `a` is oversized,
   /// if the result is, or if `replace` returns null.
   Ref replaceRecurrences(Ref a, llvm::function_ref<Ref(Ref)> replace);

@@ -1,6 +1,6 @@
 #include "worker/scev/expr/ExprPool.h"
 
-#include <llvm/IR/Constants.h>
+#include <llvm/ADT/DenseSet.h>
 
 using namespace llvm;
 
@@ -41,7 +41,7 @@ bool isDefinedFirst(const Value &a, const Value &b) {
 
 } // namespace
 
-ExprPool::ExprPool(const DominatorTree &dominators) : dominators(dominators), table(128) {}
+ExprPool::ExprPool(Places &places) : places(places), table(128) {}
 
 template <class Matches> ExprPool::Slot &ExprPool::find(uint64_t hash, Matches matches) {
   if (2 * used >= table.size())
@@ -110,8 +110,7 @@ Ref ExprPool::intern(Kind kind, unsigned width, ArrayRef<Ref> operands, const vo
     hash = combine(hash, operand);
   Slot &slot = find(hash, matches);
   if (!slot.expr)
-    slot.expr = kind == Kind::Opaque ? leaf(*static_cast<const Value *>(detail), width)
-                                     : &make(kind, width, operands, detail, predicate);
+    slot.expr = &make(kind, width, operands, detail, predicate);
   return slot.expr;
 }
 
@@ -122,7 +121,7 @@ Expr &ExprPool::make(Kind kind, unsigned width, ArrayRef<Ref> operands, const vo
   node.selectPredicate = predicate;
   if (kind == Kind::Recurrence) {
     node.traits |= Expr::HasRecurrence;
-    node.home = dominators.getNode(node.loop()->getHeader());
+    node.home = static_cast<const Place *>(detail);
   } else if (kind == Kind::PtrToInt) {
     node.traits &= ~Expr::Pointer;
   } else if (kind == Kind::ZExt || kind == Kind::SExt || kind == Kind::UDiv) {
@@ -139,7 +138,7 @@ Ref ExprPool::leaf(const Value &value, unsigned width) {
   node.detail = &value;
   node.traits = value.getType()->isPointerTy() ? Expr::Pointer : 0;
   if (const auto *instruction = dyn_cast<Instruction>(&value))
-    node.home = dominators.getNode(instruction->getParent());
+    node.home = &places.of(*instruction->getParent());
   return &node;
 }
 
@@ -196,6 +195,25 @@ bool ExprPool::precedes(Ref a, Ref b) const {
     b = *right;
   }
   return false;
+}
+
+bool areAlike(Ref a, Ref b) {
+  if (!a || !b)
+    return a == b;
+  SmallDenseSet<std::pair<Ref, Ref>, 16> seen;
+  for (SmallVector<std::pair<Ref, Ref>, 16> work{{a, b}}; !work.empty();) {
+    auto [x, y] = work.pop_back_val();
+    if (!seen.insert({x, y}).second)
+      continue;
+    if (x->kind() != y->kind() || x->width() != y->width() || x->predicate() != y->predicate() ||
+        x->loop() != y->loop() || x->operands().size() != y->operands().size() ||
+        (x->constant() && *x->constant() != *y->constant()) ||
+        (x->is(Kind::Opaque) && &x->value() != &y->value()))
+      return false;
+    for (auto [left, right] : zip(x->operands(), y->operands()))
+      work.emplace_back(left, right);
+  }
+  return true;
 }
 
 } // namespace scevtrack::scev

@@ -1,15 +1,15 @@
 // Owns and uniques expressions. It simplifies nothing; Algebra does.
 #pragma once
 
-#include "worker/scev/expr/Expr.h"
+#include "worker/scev/expr/Places.h"
 
-#include <llvm/Support/Allocator.h>
+#include <llvm/IR/Constants.h>
 
 namespace scevtrack::scev {
 
 class ExprPool {
 public:
-  explicit ExprPool(const llvm::DominatorTree &dominators);
+  explicit ExprPool(Places &places);
 
   Ref constant(const llvm::APInt &value);
   /// `value` is sign-extended or truncated to the width.
@@ -17,20 +17,19 @@ public:
     return constant(llvm::APInt(width, value, /*isSigned=*/true, /*implicitTrunc=*/true));
   }
   Ref vscale(unsigned width) { return intern(Kind::VScale, width, {}, nullptr); }
-  Ref opaque(const llvm::Value &value, unsigned width) {
-    return intern(Kind::Opaque, width, {}, &value);
-  }
-  /// As `opaque`, without the look-up. For a caller that asks just once for each value, and never
-  /// through `opaque`.
+  /// A new node each time, so that a value which has been edited, or another at its address, shares
+  /// nothing with the past. Core::leafOf sees to it that each value has one at a time.
   Ref leaf(const llvm::Value &value, unsigned width);
 
   /// Sorts the operands of a commutative operator, by structure and by order of definition.
   void sort(llvm::MutableArrayRef<Ref> operands) const;
 
 protected:
-  /// `detail` is the value of an Opaque or the loop of a Recurrence.
+  /// `detail` is the Place of the header of a Recurrence.
   Ref intern(Kind kind, unsigned width, llvm::ArrayRef<Ref> operands, const void *detail = nullptr,
              Predicate predicate = {});
+
+  Places &places;
 
 private:
   struct Slot {
@@ -45,7 +44,6 @@ private:
   Expr &allocate(Kind kind, unsigned width, llvm::ArrayRef<Ref> operands);
   bool precedes(Ref a, Ref b) const;
 
-  const llvm::DominatorTree &dominators;
   llvm::BumpPtrAllocatorImpl<llvm::MallocAllocator, 8192> nodes;
   llvm::SpecificBumpPtrAllocator<llvm::APInt> integers;
   /// For constants, and users that found no room on a list. Open addressing, at most half full.

@@ -31,7 +31,7 @@ Ref Algebra::recurrence(ArrayRef<Ref> operands, const Loop &loop) {
     operands = operands.drop_back();
   if (operands.size() == 1)
     return operands[0];
-  return intern(Kind::Recurrence, operands[0]->width(), operands, &loop);
+  return intern(Kind::Recurrence, operands[0]->width(), operands, &places.of(*loop.getHeader()));
 }
 
 Ref Algebra::increment(Ref a) { return recurrence(a->operands().drop_front(), *a->loop()); }

@@ -42,6 +42,18 @@ Ref Algebra::rebuild(Ref a, ArrayRef<Ref> operands) {
   llvm_unreachable("a leaf has no operands to replace");
 }
 
+Ref Algebra::adopt(Ref a, function_ref<Ref(const Value &)> leafOf) {
+  if (a->constant())
+    return constant(*a->constant());
+  if (a->is(Kind::Opaque))
+    return leafOf(a->value());
+  SmallVector<Ref, 4> operands;
+  for (Ref operand : a->operands())
+    operands.push_back(adopt(operand, leafOf));
+  return intern(a->kind(), a->width(), operands,
+                a->loop() ? &places.of(*a->header().block) : nullptr, a->predicate());
+}
+
 Ref Algebra::replaceRecurrences(Ref a, function_ref<Ref(Ref)> replace) {
   if (!a->hasRecurrence())
     return a;

@@ -41,12 +41,18 @@ bool hasInnerCycle(const Loop &loop) {
 
 } // namespace
 
-LoopBehaviour studyBehaviour(const Core &core, const Loop &loop) {
+LoopBehaviour studyBehaviour(Core &core, const Loop &loop) {
+  core.inputs.readBody(loop);
+  core.inputs.readEffects(loop);
   bool returns = core.function.willReturn();
   bool interacts = false;
   for (const BasicBlock *block : loop.blocks())
     for (const Instruction &instruction : *block) {
-      if (instruction.mayThrow() || (!returns && !instruction.willReturn()))
+      bool mayStop = instruction.mayThrow() || (!returns && !instruction.willReturn());
+      // A harmless call too, since its callee may be replaced.
+      if (mayStop || mayInteract(instruction) || isa<CallBase>(instruction))
+        core.inputs.read(instruction);
+      if (mayStop)
         return {false, false};
       interacts |= mayInteract(instruction);
     }

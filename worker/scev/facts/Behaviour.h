@@ -5,6 +5,6 @@
 
 namespace scevtrack::scev {
 
-LoopBehaviour studyBehaviour(const Core &core, const llvm::Loop &loop);
+LoopBehaviour studyBehaviour(Core &core, const llvm::Loop &loop);
 
 } // namespace scevtrack::scev

@@ -1,12 +1,14 @@
 // What is known of the number that one IR value holds, whenever it is not poison.
 #pragma once
 
-#include "worker/scev/expr/Expr.h"
+#include "scevtrack/Expr.h"
 
 #include <llvm/ADT/STLFunctionalExtras.h>
 #include <llvm/IR/ConstantRange.h>
 
 namespace scevtrack::scev {
+
+class Inputs;
 
 struct Bounds {
   llvm::ConstantRange range;
@@ -36,7 +38,7 @@ bool boundsNeedOperands(const llvm::Value &value);
 
 /// From a look at a fixed number of the instructions that feed an integer, phis and cycles
 /// included.
-Bounds glanceAt(const llvm::Value &value);
+Bounds glanceAt(Inputs &inputs, const llvm::Value &value);
 
 // Ranges in one order or the other.
 

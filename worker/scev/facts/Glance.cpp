@@ -1,5 +1,6 @@
 // Bounds for values that have no expression of their own, above all for phis.
 #include "worker/scev/facts/Bounds.h"
+#include "worker/scev/track/Inputs.h"
 
 #include <llvm/IR/Instructions.h>
 
@@ -10,6 +11,8 @@ namespace {
 
 class Glance {
 public:
+  explicit Glance(Inputs &inputs) : inputs(inputs) {}
+
   Bounds at(const Value &value) {
     unsigned width = value.getType()->getIntegerBitWidth();
     if (const auto *constant = dyn_cast<ConstantInt>(&value))
@@ -23,6 +26,7 @@ public:
     if (budget == 0)
       return Bounds::unknown(width);
     --budget;
+    inputs.read(value);
     if (phi)
       return atPhi(*phi, width);
     return boundsFromOperands(value, width, [&](const Value &operand) { return at(operand); });
@@ -47,13 +51,18 @@ private:
   }
 
   /// What the branch into a phi's block says of the value that it carries.
-  static void applyEdge(const PHINode &phi, unsigned index, ConstantRange &range) {
+  void applyEdge(const PHINode &phi, unsigned index, ConstantRange &range) {
+    if (isa<Constant>(phi.getIncomingValue(index)))
+      return;
+    inputs.read(*phi.getIncomingBlock(index)->getTerminator());
     const auto *branch = dyn_cast<BranchInst>(phi.getIncomingBlock(index)->getTerminator());
     if (!branch || branch->isUnconditional() || branch->getSuccessor(0) == branch->getSuccessor(1))
       return;
     const auto *test = dyn_cast<ICmpInst>(branch->getCondition());
-    if (!test || test->getOperand(0) != phi.getIncomingValue(index) ||
-        isa<Constant>(test->getOperand(0)))
+    if (!test)
+      return;
+    inputs.read(*test);
+    if (test->getOperand(0) != phi.getIncomingValue(index))
       return;
     if (const auto *limit = dyn_cast<ConstantInt>(test->getOperand(1))) {
       bool taken = branch->getSuccessor(0) == phi.getParent();
@@ -88,12 +97,13 @@ private:
   }
 
   static constexpr unsigned mostIncoming = 16;
+  Inputs &inputs;
   unsigned budget = 10;
   SmallVector<Open, 4> open;
 };
 
 } // namespace
 
-Bounds glanceAt(const Value &value) { return Glance().at(value); }
+Bounds glanceAt(Inputs &inputs, const Value &value) { return Glance(inputs).at(value); }
 
 } // namespace scevtrack::scev

@@ -17,20 +17,26 @@ public:
   explicit Collector(Core &core) : core(core), algebra(core.algebra) {}
 
   void addAssumptions(const BasicBlock &block) {
+    core.inputs.readAssumptions(block);
     for (const Instruction &instruction : reverse(block))
-      if (const auto *call = dyn_cast<IntrinsicInst>(&instruction);
-          call && list.size() < mostGuards)
-        if (isa<AssumeInst>(call) || call->getIntrinsicID() == Intrinsic::experimental_guard)
-          addCondition(*call->getArgOperand(0), true);
+      if (isAssumption(instruction) && list.size() < mostGuards) {
+        core.inputs.read(instruction);
+        addCondition(*instruction.getOperand(0), true);
+      }
   }
 
   void addEdge(const BasicBlock &from, const BasicBlock &to) {
+    core.inputs.read(*from.getTerminator());
     if (const auto *branch = dyn_cast<BranchInst>(from.getTerminator())) {
       if (branch->isConditional() && branch->getSuccessor(0) != branch->getSuccessor(1))
         addCondition(*branch->getCondition(), branch->getSuccessor(0) == &to);
     } else if (const auto *dispatch = dyn_cast<SwitchInst>(from.getTerminator())) {
       addSwitchEdge(*dispatch, to);
     }
+  }
+
+  void add(const Condition &comparison) {
+    addComparison(comparison.predicate, comparison.left, nullptr, comparison.right, nullptr);
   }
 
   SmallVector<Guard, 4> list;
@@ -40,6 +46,7 @@ private:
     SmallVector<std::pair<const Value *, bool>, 4> work{{&condition, holds}};
     for (unsigned parts = 0; !work.empty() && parts < mostParts; ++parts) {
       auto [part, isTrue] = work.pop_back_val();
+      core.inputs.read(*part);
       if (const auto *test = dyn_cast<ICmpInst>(part))
         addTest(*test, isTrue ? test->getPredicate() : test->getInversePredicate());
       else if (const Value *negated = negatedIn(*part))
@@ -143,15 +150,6 @@ private:
   Algebra &algebra;
 };
 
-/// Whether `to` is reached from `from` alone, leaving a loop's backedges aside.
-bool isOnlyWayIn(const Core &core, const BasicBlock &from, const BasicBlock &to) {
-  const Loop *loop = core.loops.getLoopFor(&to);
-  bool isHeader = loop && loop->getHeader() == &to;
-  return all_of(predecessors(&to), [&](const BasicBlock *source) {
-    return source == &from || (isHeader && core.contains(*loop, source));
-  });
-}
-
 } // namespace
 
 ArrayRef<Guard> readConditions(Core &core, const BasicBlock &from, const BasicBlock *to,
@@ -164,16 +162,35 @@ ArrayRef<Guard> readConditions(Core &core, const BasicBlock &from, const BasicBl
   return collector.list.empty() ? ArrayRef<Guard>() : ArrayRef(collector.list).copy(storage);
 }
 
-Guards gatherGuards(Core &core, const BasicBlock &block, ArrayRef<Guard> nearest,
-                    BumpPtrAllocator &storage) {
-  SmallVector<const Guard *, mostGuards> guards(make_pointer_range(nearest));
-  const DomTreeNode *node = core.dominators.getNode(&block);
-  for (unsigned steps = 0; node->getIDom() && steps < mostDominators && guards.size() < mostGuards;
+void appendGuards(Core &core, const Condition &comparison, SmallVectorImpl<Guard> &guards) {
+  Collector collector(core);
+  collector.add(comparison);
+  append_range(guards, collector.list);
+}
+
+Guards gatherGuards(Core &core, const Viewpoint &viewpoint, BumpPtrAllocator &storage) {
+  auto [block, next, subject] = viewpoint;
+  auto isWanted = [&, block = block, subject = subject](const BasicBlock &from) {
+    const Loop *loop = core.places.of(from).loop;
+    bool isOver = loop && !core.contains(*loop, block);
+    return subject ? isOver && core.contains(*loop, subject) : !isOver;
+  };
+  SmallVector<const Guard *, mostGuards> guards;
+  if (next && !subject)
+    append_range(guards, make_pointer_range(core.conditionsOf(*block, next)));
+  const DomTreeNode *node = core.dominators.getNode(block);
+  core.inputs.readEdges(*block);
+  if (subject)
+    core.inputs.readEdges(*subject);
+  for (unsigned steps = 0; node->getIDom() && node->getBlock() != subject &&
+                           steps < mostDominators && guards.size() < mostGuards;
        ++steps) {
     const BasicBlock &to = *std::exchange(node, node->getIDom())->getBlock();
     const BasicBlock &from = *node->getBlock();
-    const auto *branch = dyn_cast<BranchInst>(from.getTerminator());
-    bool byEdge = !(branch && branch->isUnconditional()) && isOnlyWayIn(core, from, to);
+    core.inputs.readEdges(from);
+    if (!isWanted(from))
+      continue;
+    bool byEdge = from.getTerminator()->getNumSuccessors() > 1 && core.isOnlyWayIn(from, to);
     if (byEdge || core.moduleHasAssumptions)
       append_range(guards, make_pointer_range(core.conditionsOf(from, byEdge ? &to : nullptr)));
   }

@@ -9,9 +9,11 @@ namespace scevtrack::scev {
 llvm::ArrayRef<Guard> readConditions(Core &core, const llvm::BasicBlock &from,
                                      const llvm::BasicBlock *to, llvm::BumpPtrAllocator &storage);
 
-/// The guards at the start of `block`, after `nearest`. Only a fixed number are gathered, from a
-/// fixed number of dominators, so the cost of a question does not grow with the function.
-Guards gatherGuards(Core &core, const llvm::BasicBlock &block, llvm::ArrayRef<Guard> nearest,
-                    llvm::BumpPtrAllocator &storage);
+/// The guards that follow from a comparison.
+void appendGuards(Core &core, const Condition &comparison, llvm::SmallVectorImpl<Guard> &guards);
+
+/// Answers Core::guardsOf. Only a fixed number are gathered, from a fixed number of dominators, so
+/// the cost of a question does not grow with the function.
+Guards gatherGuards(Core &core, const Viewpoint &viewpoint, llvm::BumpPtrAllocator &storage);
 
 } // namespace scevtrack::scev

@@ -48,6 +48,7 @@ ConstantRange Scope::rangeOfLeaf(const Value &value, Sign sign) {
 
 ConstantRange Scope::mergeIncoming(Core &core, const PHINode &phi) {
   unsigned budget = 12;
+  core.inputs.read(phi);
   return mergeIncoming(core, phi, budget, 0);
 }
 
@@ -67,7 +68,7 @@ ConstantRange Scope::mergeIncoming(Core &core, const PHINode &phi, unsigned &bud
         return ConstantRange::getFull(width);
       --budget;
       Scope edge(core, *from);
-      edge.guards = core.guardsOf(*from, phi.getParent());
+      edge.next = phi.getParent();
       edge.mergeBudget = &budget;
       edge.questionDepth = depth;
       edge.steps = 2;

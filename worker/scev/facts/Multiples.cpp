@@ -28,7 +28,7 @@ ArrayRef<Ref> alternativesOf(Ref a) {
 
 APInt Scope::guardedDivisor(Ref a) {
   APInt divisor(a->width(), 1);
-  anyGuard([&](const Guard &guard) {
+  anyGuard(a, [&](const Guard &guard) {
     if (guard.isDivisibility && guard.left.expr == a)
       divisor = combineDivisors(divisor, *guard.right.expr->constant());
     return false;

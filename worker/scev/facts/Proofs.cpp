@@ -36,7 +36,7 @@ public:
     Ref opposite = algebra.negate(difference);
     Ref base = algebra.split(difference).core;
     Ref oppositeBase = algebra.split(opposite).core;
-    return scope.anyGuard([&](const Guard &guard) {
+    return scope.anyGuard(difference, [&](const Guard &guard) {
       if (CmpInst::isTrueWhenEqual(guard.predicate) || guard.left.expr->width() != a->width())
         return false;
       bool mayMatch = guard.right.core ? base->operands().size() > 1
@@ -87,7 +87,7 @@ private:
       return false;
     Ref aRoot = rootOf(a.expr);
     Ref bRoot = rootOf(b.expr);
-    return scope.anyGuard([&](const Guard &guard) {
+    return scope.anyGuard(aRoot->level() > bRoot->level() ? aRoot : bRoot, [&](const Guard &guard) {
       if (!guard.left.core || !guard.right.core || guard.predicate == CmpInst::ICMP_NE)
         return false;
       Predicate predicate = guard.predicate;
@@ -178,7 +178,7 @@ bool Scope::isDefined(Ref a, ArrayRef<Ref> defined) {
   };
   if ((a->is(Kind::Opaque) || a->loop()) &&
       ((!a->loop() && isDeclaredDefined(a->value())) || any_of(defined, isPartOf) ||
-       anyGuard([&](const Guard &guard) {
+       anyGuard(a, [&](const Guard &guard) {
          return isPartOf(guard.left.expr) || isPartOf(guard.right.expr);
        })))
     return true;

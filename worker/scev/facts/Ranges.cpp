@@ -115,7 +115,7 @@ void Scope::applyFacts(Ref a, Sign sign, ConstantRange &result) {
       narrowBase(assumption.range);
 
   bool isDivisible = false;
-  anyGuard([&, base = base](const Guard &guard) {
+  anyGuard(a, [&, base = base](const Guard &guard) {
     if (guard.isDivisibility)
       isDivisible |= guard.left.expr == a;
     else if ((guard.left.core == base || guard.right.core == base) && &guard != followedGuard)

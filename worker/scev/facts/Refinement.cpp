@@ -64,9 +64,9 @@ SmallVector<const Value *, 2> descriptionInputs(Core &core, const Value &value) 
   return inputs;
 }
 
-Description describeValue(Core &core, const Value &value) {
+RefinedFacts describeValue(Core &core, const Value &value) {
   const ValueFacts &facts = core.factsOf(value);
-  Description description{core.refined(facts.expr), facts.bounds};
+  RefinedFacts description{core.refined(facts.expr), facts.bounds};
   if (description.expr == facts.expr)
     description.noWrap = facts.noWrap;
 

@@ -14,6 +14,6 @@ Ref refineExpression(Core &core, Ref a);
 
 /// The values whose descriptions `describeValue` reads.
 llvm::SmallVector<const llvm::Value *, 2> descriptionInputs(Core &core, const llvm::Value &value);
-Description describeValue(Core &core, const llvm::Value &value);
+RefinedFacts describeValue(Core &core, const llvm::Value &value);
 
 } // namespace scevtrack::scev

@@ -1,5 +1,6 @@
 #include "worker/scev/facts/Scope.h"
 
+#include "worker/scev/facts/Guards.h"
 #include "worker/scev/values/Syntax.h"
 
 using namespace llvm;
@@ -21,9 +22,26 @@ void Scope::assume(Ref a, const ConstantRange &range) {
   answers.clear();
 }
 
+void Scope::assume(const Condition &condition) {
+  if (condition.isComparison())
+    appendGuards(core, condition, assumedGuards);
+  else
+    assumedNoWrap.push_back(condition);
+  answers.clear();
+}
+
+void Scope::adoptPremises() {
+  auto isAvailable = [&](Ref a) {
+    return !a->place() || core.dominators.dominates(a->place()->block, block);
+  };
+  for (const Condition &premise : core.premises)
+    if (!premise.isComparison() || (isAvailable(premise.left) && isAvailable(premise.right)))
+      assume(premise);
+}
+
 void Scope::assumeDefined(const Value &value) {
   constexpr size_t mostValues = 16;
-  const DomTreeNode &header = core.headerOf(*counted);
+  const Place &header = core.headerOf(*counted);
   SmallVector<const Value *, mostValues + 4> work{&value};
   for (size_t next = 0; next < work.size() && next < mostValues; ++next) {
     const auto *instruction = dyn_cast<Instruction>(work[next]);

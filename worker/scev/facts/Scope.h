@@ -13,17 +13,22 @@ class Scope {
 public:
   /// At the start of `block`, with the counts of all loops.
   Scope(Core &core, const llvm::BasicBlock &block)
-      : core(core), algebra(core.algebra), block(&block) {}
+      : core(core), algebra(core.algebra), block(&block) {
+    if (!core.premises.empty())
+      adoptPremises();
+  }
   /// On entry to a loop that is being counted, with only the counts that its stratum may read.
-  Scope(Core &core, const llvm::Loop &loop, Counting counting)
-      : core(core), algebra(core.algebra), block(loop.getHeader()), counted(&loop),
-        counting(counting) {}
+  Scope(Core &core, const llvm::Loop &loop, Counting stratum) : Scope(core, *loop.getHeader()) {
+    counted = &loop;
+    counting = stratum;
+  }
 
   /// Null if this scope may not know them.
   const LoopCounts *countsOf(const llvm::Loop &loop);
 
   // Assumptions.
   void assume(Ref a, const llvm::ConstantRange &range);
+  void assume(const Condition &condition);
   /// Assumes that `value` is not poison in iteration 0 of the loop being counted, and so takes over
   /// what flags and metadata say of the invariants that it is made of.
   void assumeDefined(const llvm::Value &value);
@@ -53,13 +58,16 @@ public:
   bool isDefined(Ref a, llvm::ArrayRef<Ref> defined = {});
 
   // Travel.cpp
-  /// What the counts of its loop say of an affine recurrence.
+  /// What the counts of its loop, and the assumptions, say of an affine recurrence.
   RecurrenceFacts travel(Ref recurrence);
   /// Tries harder than `travel`, by comparing its first value with its last.
   Wraps proveNoWrap(Ref recurrence);
-  /// `a` with each recurrence of a loop that does not contain `place` replaced by its last value,
-  /// where that loop's count is known.
-  Ref afterLoops(Ref a, const llvm::BasicBlock &place);
+  /// `a` with each recurrence of a loop that is over replaced by its last value, where that loop's
+  /// count is known.
+  Ref afterLoops(Ref a, llvm::function_ref<bool(const llvm::Loop &)> isOver);
+  Ref afterLoops(Ref a, const llvm::BasicBlock &place) {
+    return afterLoops(a, [&](const llvm::Loop &loop) { return !core.contains(loop, &place); });
+  }
 
 private:
   class Prover;
@@ -74,13 +82,22 @@ private:
     llvm::ConstantRange range;
   };
 
-  /// Visits the guards until `visit` returns true.
-  template <class Visit> bool anyGuard(Visit visit) {
+  /// Visits the guards that may speak of `subject`, until `visit` returns true.
+  template <class Visit> bool anyGuard(Ref subject, Visit visit) {
     if (!guards)
-      guards = core.guardsOf(*block);
-    return std::ranges::any_of(*guards, [&](const Guard *guard) { return visit(*guard); });
+      guards = core.guardsOf({block, next, nullptr});
+    auto anyOf = [&](Guards list) {
+      return std::ranges::any_of(list, [&](const Guard *guard) { return visit(*guard); });
+    };
+    const Place *home = subject->place();
+    return std::ranges::any_of(assumedGuards, visit) || anyOf(*guards) ||
+           (home && home->loop && !core.contains(*home->loop, block) &&
+            !(counted && core.contains(*counted, home->block)) &&
+            anyOf(core.guardsOf({block, nullptr, home->block})));
   }
 
+  void adoptPremises();
+  RecurrenceFacts travelByCounts(Ref recurrence);
   llvm::ConstantRange rangeFromOperands(Ref a, Sign sign);
   llvm::ConstantRange rangeOfLeaf(const llvm::Value &value, Sign sign);
   llvm::ConstantRange rangeOfValue(const llvm::Value &value, Sign sign);
@@ -93,12 +110,16 @@ private:
   Core &core;
   Algebra &algebra;
   const llvm::BasicBlock *block;
+  /// If set, the scope is the edge from the end of `block` to this.
+  const llvm::BasicBlock *next = nullptr;
   const llvm::Loop *counted = nullptr;
   Counting counting = Counting::InNest;
   const LoopCounts *ownCounts = nullptr;
   /// Looked up when they are first needed.
   std::optional<Guards> guards;
   llvm::SmallVector<Assumption, 4> assumptions;
+  llvm::SmallVector<Guard, 0> assumedGuards;
+  llvm::SmallVector<Condition, 0> assumedNoWrap;
   /// A rule asks for the same few ranges many times.
   llvm::SmallVector<Answer, 6> answers;
   /// How many guards deep the current question is: `a < b` bounds a by the range of b, and so on.

@@ -28,6 +28,17 @@ void noteJourney(const ConstantRange &from, const APInt &down, const APInt &up,
 } // namespace
 
 RecurrenceFacts Scope::travel(Ref recurrence) {
+  RecurrenceFacts facts = travelByCounts(recurrence);
+  for (const Condition &condition : assumedNoWrap)
+    if (algebra.address(condition.left) == algebra.address(recurrence))
+      facts.noWrap |= condition.noWrap;
+  if ((facts.noWrap & (Nusw | Nuw)) == Nusw &&
+      range(recurrence->step(), Sign::Signed).isAllNonNegative())
+    facts.noWrap |= Nuw;
+  return facts;
+}
+
+RecurrenceFacts Scope::travelByCounts(Ref recurrence) {
   unsigned width = recurrence->width();
   RecurrenceFacts facts{ConstantRange::getFull(width)};
   const LoopCounts *counts = countsOf(*recurrence->loop());
@@ -53,7 +64,7 @@ RecurrenceFacts Scope::travel(Ref recurrence) {
   }
 
   if (facts.noWrap == (Nsw | Nusw) && start->constant())
-    return {std::move(facts.range), fall.isZero() ? Wraps{AllWraps} : facts.noWrap};
+    return facts;
 
   // It keeps a fixed distance from a counter that is tested, so each value after its first is one
   // step from a value that is just that distance from one that passed the test.
@@ -70,8 +81,6 @@ RecurrenceFacts Scope::travel(Ref recurrence) {
         narrow(facts.range, swept.range.unionWith(starts));
       }
     }
-  if ((facts.noWrap & Nusw) && fall.isZero())
-    facts.noWrap |= Nuw;
   return facts;
 }
 
@@ -99,10 +108,10 @@ Wraps Scope::proveNoWrap(Ref recurrence) {
   return noWrap;
 }
 
-Ref Scope::afterLoops(Ref a, const BasicBlock &place) {
+Ref Scope::afterLoops(Ref a, function_ref<bool(const Loop &)> isOver) {
   Ref result = algebra.replaceRecurrences(a, [&](Ref recurrence) {
     const LoopCounts *counts =
-        recurrence->loop()->contains(&place) ? nullptr : countsOf(*recurrence->loop());
+        isOver(*recurrence->loop()) ? countsOf(*recurrence->loop()) : nullptr;
     if (!counts || !counts->exact || counts->exact->isOversized())
       return recurrence;
     // If the loop took no step, the step may be poison.

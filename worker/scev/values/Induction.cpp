@@ -18,8 +18,7 @@ constexpr unsigned searchBudget = 1024;
 
 class Finder {
 public:
-  Finder(const Core &core, const PHINode &phi, const Loop &loop)
-      : core(core), phi(phi), loop(loop) {}
+  Finder(Core &core, const PHINode &phi, const Loop &loop) : core(core), phi(phi), loop(loop) {}
 
   /// Searches backwards from `next` for the phi, through additions.
   bool findCycle(const Value &next, Induction &induction) {
@@ -80,7 +79,10 @@ public:
 
 private:
   bool isInside(const Value &value) const {
-    return isa<Instruction>(value) && core.contains(loop, cast<Instruction>(value).getParent());
+    if (!isa<Instruction>(value))
+      return false;
+    core.inputs.read(value);
+    return core.contains(loop, cast<Instruction>(value).getParent());
   }
 
   /// What a phi that only joins equal values stands for.
@@ -88,7 +90,7 @@ private:
     const auto *merge = dyn_cast<PHINode>(&instruction);
     if (!merge || core.loops.isLoopHeader(merge->getParent()))
       return nullptr;
-    return commonIncoming(*merge, [&](const BasicBlock *block) {
+    return commonIncoming(core.inputs, *merge, [&](const BasicBlock *block) {
       return core.dominators.isReachableFromEntry(block);
     });
   }
@@ -114,7 +116,7 @@ private:
     }
   }
 
-  const Core &core;
+  Core &core;
   const PHINode &phi;
   const Loop &loop;
 };
@@ -186,7 +188,7 @@ ConstantRange rangeFrom(const ConstantRange &start, const Stride &stride) {
   return range;
 }
 
-bool variesOnlyByRecurrences(Ref a, const DomTreeNode &header) {
+bool variesOnlyByRecurrences(Ref a, const Place &header) {
   if (a->isDefinedBefore(header) || (a->loop() && &a->header() == &header))
     return true;
   return !a->is(Kind::Opaque) && !a->loop() && all_of(a->operands(), [&](Ref operand) {
@@ -236,9 +238,9 @@ SmallVector<const Value *, 4> Induction::inputs() const {
   return values;
 }
 
-std::optional<Induction> findInduction(const Core &core, const PHINode &phi, const Loop &loop) {
+std::optional<Induction> findInduction(Core &core, const PHINode &phi, const Loop &loop) {
   Induction induction{&phi, &loop, startOf(phi, loop), {}};
-  const Value *next = induction.start ? nextOf(phi, loop) : nullptr;
+  const Value *next = induction.start ? nextOf(core.inputs, phi, loop) : nullptr;
   if (!next)
     return std::nullopt;
   Finder finder(core, phi, loop);
@@ -273,7 +275,7 @@ std::optional<ValueFacts> deriveInduction(Core &core, const Induction &induction
   bool inherits = start.expr->loop() && !start.expr->loop()->contains(induction.loop);
   if (expr->isOversized() ||
       start.expr->size() > (inherits ? largestInheritedStart : Expr::mostNodes / 4)) {
-    operands[0] = core.algebra.opaque(*induction.start, width);
+    operands[0] = core.leafOf(*induction.start);
     expr = core.algebra.recurrence(operands, *induction.loop);
   }
   if (expr->isOversized())

@@ -33,7 +33,7 @@ struct Induction {
 };
 
 /// None of the result's inputs depends on the phi.
-std::optional<Induction> findInduction(const Core &core, const llvm::PHINode &phi,
+std::optional<Induction> findInduction(Core &core, const llvm::PHINode &phi,
                                        const llvm::Loop &loop);
 
 /// None if the inputs turn out not to make a recurrence.

@@ -1,7 +1,9 @@
-// Small questions about the shape of the IR, which read no results.
+// Small questions about the shape of the IR, which read no results. The caller records the value
+// that it asks about; those that look further take the Inputs and record that themselves.
 #pragma once
 
 #include "worker/scev/Results.h"
+#include "worker/scev/track/Inputs.h"
 
 #include <llvm/IR/Instructions.h>
 #include <llvm/IR/IntrinsicInst.h>
@@ -58,24 +60,41 @@ inline bool isDeclaredDefined(const llvm::Value &value) {
   return isa<ConstantInt, ConstantPointerNull, GlobalObject, FreezeInst, AllocaInst>(value);
 }
 
+/// Whether execution goes on past this only if its first operand is true.
+inline bool isAssumption(const llvm::Instruction &instruction) {
+  using namespace llvm;
+  const auto *call = dyn_cast<IntrinsicInst>(&instruction);
+  return call && (isa<AssumeInst>(call) || call->getIntrinsicID() == Intrinsic::experimental_guard);
+}
+
+/// A load or a store that is neither volatile nor atomic.
+inline bool isSimpleAccess(const llvm::Instruction &instruction) {
+  return llvm::isa<llvm::LoadInst, llvm::StoreInst>(instruction) && !instruction.isVolatile() &&
+         !instruction.isAtomic();
+}
+
 /// Whether two incoming values of a phi are one value, or one operation with the same flags on the
 /// same operands.
-inline bool computeTheSame(const llvm::Value &a, const llvm::Value &b) {
+inline bool computeTheSame(Inputs &inputs, const llvm::Value &a, const llvm::Value &b) {
   using namespace llvm;
-  return &a == &b || (isa<BinaryOperator, GetElementPtrInst>(a) && isa<Instruction>(b) &&
-                      !cast<Instruction>(a).isIntDivRem() &&
-                      cast<Instruction>(a).isIdenticalTo(cast<Instruction>(&b)));
+  if (&a == &b || a.getValueID() != b.getValueID() || !isa<BinaryOperator, GetElementPtrInst>(a))
+    return &a == &b;
+  inputs.read(a);
+  inputs.read(b);
+  return !cast<Instruction>(a).isIntDivRem() &&
+         cast<Instruction>(a).isIdenticalTo(cast<Instruction>(&b));
 }
 
 /// Of the values that `phi` takes from the blocks that `from` accepts, one that stands for all.
-template <class From> const llvm::Value *commonIncoming(const llvm::PHINode &phi, From from) {
+template <class From>
+const llvm::Value *commonIncoming(Inputs &inputs, const llvm::PHINode &phi, From from) {
   const llvm::Value *common = nullptr;
   for (unsigned i = 0; i < phi.getNumIncomingValues(); ++i) {
     if (!from(phi.getIncomingBlock(i)))
       continue;
     if (!common)
       common = phi.getIncomingValue(i);
-    else if (!computeTheSame(*common, *phi.getIncomingValue(i)))
+    else if (!computeTheSame(inputs, *common, *phi.getIncomingValue(i)))
       return nullptr;
   }
   return common;
@@ -95,8 +114,9 @@ inline const llvm::Value *startOf(const llvm::PHINode &phi, const llvm::Loop &lo
 }
 
 /// What a header phi takes from every latch. Null if they differ.
-inline const llvm::Value *nextOf(const llvm::PHINode &phi, const llvm::Loop &loop) {
-  return commonIncoming(phi, [&](const llvm::BasicBlock *block) { return loop.contains(block); });
+inline const llvm::Value *nextOf(Inputs &inputs, const llvm::PHINode &phi, const llvm::Loop &loop) {
+  return commonIncoming(inputs, phi,
+                        [&](const llvm::BasicBlock *block) { return loop.contains(block); });
 }
 
 /// The operands of `a && b` or of `a || b`, also in the guise of a select.

@@ -50,8 +50,26 @@ ValuePlan planCopy(const Value &source) {
   return isAnalysable(source) ? ValuePlan{ValuePlan::Copy{}, {&source}} : ValuePlan();
 }
 
+/// The successor of `fork` by which every path runs that brings `phi` one of its values, or null.
+const BasicBlock *sideOfFork(Core &core, const DomTreeNode &fork, const PHINode &phi,
+                             unsigned incoming) {
+  constexpr unsigned mostDominators = 64;
+  const DomTreeNode *node = core.dominators.getNode(phi.getIncomingBlock(incoming));
+  if (node == &fork)
+    return phi.getParent();
+  for (unsigned steps = 0; steps < mostDominators; ++steps, node = node->getIDom()) {
+    core.inputs.readEdges(*node->getBlock());
+    if (node->getIDom() == &fork)
+      return node->getBlock() != phi.getParent() &&
+                     core.isOnlyWayIn(*fork.getBlock(), *node->getBlock())
+                 ? node->getBlock()
+                 : nullptr;
+  }
+  return nullptr;
+}
+
 /// A phi that joins the two sides of a branch, where both values are there before the branch.
-std::optional<Choice> asChoice(const Core &core, const PHINode &phi) {
+std::optional<Choice> asChoice(Core &core, const PHINode &phi) {
   auto isReachable = [&](const BasicBlock *block) {
     return core.dominators.isReachableFromEntry(block);
   };
@@ -59,31 +77,31 @@ std::optional<Choice> asChoice(const Core &core, const PHINode &phi) {
       !all_of(phi.blocks(), isReachable))
     return std::nullopt;
   const DomTreeNode &fork = *core.dominators.getNode(phi.getParent())->getIDom();
+  core.inputs.read(*fork.getBlock()->getTerminator());
   const auto *branch = dyn_cast<BranchInst>(fork.getBlock()->getTerminator());
   if (!branch || branch->isUnconditional() || branch->getSuccessor(0) == branch->getSuccessor(1))
     return std::nullopt;
+  core.inputs.read(*branch->getCondition());
   if (!phi.getType()->isIntegerTy(1) && !mayPickAnExtreme(*branch->getCondition()))
     return std::nullopt;
   // Each value dominates its own edge, as the fork does, so their levels tell which comes first.
   for (const Value *incoming : phi.incoming_values())
     if (const auto *definition = dyn_cast<Instruction>(incoming)) {
-      if (core.dominators.getNode(definition->getParent())->getLevel() > fork.getLevel())
+      core.inputs.read(*definition);
+      core.inputs.readEdges(*definition->getParent());
+      if (core.places.of(*definition->getParent()).level > fork.getLevel())
         return std::nullopt;
     }
 
-  auto arrivesBy = [&](unsigned successor, unsigned incoming) {
-    return core.dominators.dominates(
-        BasicBlockEdge(fork.getBlock(), branch->getSuccessor(successor)),
-        phi.getOperandUse(incoming));
-  };
+  std::array sides{sideOfFork(core, fork, phi, 0), sideOfFork(core, fork, phi, 1)};
   for (unsigned first : {0, 1})
-    if (arrivesBy(0, first) && arrivesBy(1, 1 - first))
+    if (sides[first] == branch->getSuccessor(0) && sides[1 - first] == branch->getSuccessor(1))
       return Choice{branch->getCondition(), phi.getIncomingValue(first),
                     phi.getIncomingValue(1 - first)};
   return std::nullopt;
 }
 
-ValuePlan planPhi(const Core &core, const PHINode &phi) {
+ValuePlan planPhi(Core &core, const PHINode &phi) {
   const Loop *loop = core.loops.getLoopFor(phi.getParent());
   if (loop && loop->getHeader() == phi.getParent()) {
     std::optional<Induction> induction = findInduction(core, phi, *loop);
@@ -95,23 +113,27 @@ ValuePlan planPhi(const Core &core, const PHINode &phi) {
   auto isReachable = [&](const BasicBlock *block) {
     return core.dominators.isReachableFromEntry(block);
   };
-  if (const Value *common = commonIncoming(phi, isReachable))
-    return all_equal(phi.incoming_values()) || !isa<Instruction>(common)
-               ? planCopy(*common)
-               : planOperation(cast<User>(*common));
+  if (const Value *common = commonIncoming(core.inputs, phi, isReachable)) {
+    bool isOneValue = all_of(zip(phi.incoming_values(), phi.blocks()), [&](const auto &edge) {
+      return std::get<0>(edge) == common || !isReachable(std::get<1>(edge));
+    });
+    return isOneValue ? planCopy(*common) : planOperation(cast<User>(*common));
+  }
   std::optional<Choice> choice = asChoice(core, phi);
   return choice ? planChoice(*choice) : ValuePlan();
 }
 
 } // namespace
 
-ValuePlan planValue(const Core &core, const Value &value) {
+ValuePlan planValue(Core &core, const Value &value) {
+  core.inputs.read(value);
   if (const auto *phi = dyn_cast<PHINode>(&value))
     return planPhi(core, *phi);
   if (const auto *select = dyn_cast<SelectInst>(&value); select && value.getType()->isIntegerTy())
     return planChoice({select->getCondition(), select->getTrueValue(), select->getFalseValue()});
   if (isa<BitCastOperator>(value) || isa<FreezeInst>(value)) {
     const Value &source = *cast<User>(value).getOperand(0);
+    core.inputs.read(source);
     bool isSame = source.getType() == value.getType() &&
                   (!isa<FreezeInst>(value) || isDeclaredDefined(source));
     return isSame ? planCopy(source) : ValuePlan();
@@ -127,6 +149,7 @@ ValuePlan planValue(const Core &core, const Value &value) {
 ValueFacts deriveLeaf(Core &core, const Value &value) {
   if (const auto *constant = dyn_cast<ConstantInt>(&value))
     return {core.algebra.constant(constant->getValue()), Bounds::of(constant->getValue())};
+  core.inputs.read(value);
   unsigned width = core.widthOf(*value.getType());
   return {core.algebra.leaf(value, width), declaredBounds(value, width)};
 }
@@ -153,7 +176,7 @@ ValueFacts deriveFacts(Core &core, const Value &value, const ValuePlan &plan) {
   bool hasInputs = (operation || choice) && !isa<PHINode>(model);
   ValueFacts facts{nullptr, hasInputs || value.getType()->isPointerTy()
                                 ? boundsFromOperands(model, width, boundsOfInput)
-                                : glanceAt(value)};
+                                : glanceAt(core.inputs, value)};
 
   if (const APInt *only = facts.bounds.range.getSingleElement();
       only && value.getType()->isIntegerTy())

@@ -39,7 +39,7 @@ inline bool isLeaf(const llvm::Value &value) {
 }
 ValueFacts deriveLeaf(Core &core, const llvm::Value &value);
 
-ValuePlan planValue(const Core &core, const llvm::Value &value);
+ValuePlan planValue(Core &core, const llvm::Value &value);
 ValueFacts deriveFacts(Core &core, const llvm::Value &value, const ValuePlan &plan);
 
 // The rules that deriveFacts applies. Those that give an expression return null if they have none.

@@ -10,15 +10,16 @@
 #pragma once
 
 #include <llvm/ADT/APInt.h>
-#include <llvm/Analysis/LoopInfo.h>
-#include <llvm/IR/Constants.h>
-#include <llvm/IR/Dominators.h>
 #include <llvm/IR/InstrTypes.h>
+
+namespace llvm {
+class Loop;
+}
 
 namespace scevtrack::scev {
 
 class Expr;
-/// Equal expressions of one ExprPool are equal pointers.
+/// Equal expressions of one instance of the engine are equal pointers.
 using Ref = const Expr *;
 using Predicate = llvm::CmpInst::Predicate;
 
@@ -47,6 +48,15 @@ enum class Kind : uint8_t {
 
 enum class Sign : uint8_t { Unsigned, Signed };
 
+/// A block in which something is defined.
+struct Place {
+  const llvm::BasicBlock *block;
+  /// The innermost around it, or null.
+  const llvm::Loop *loop;
+  /// Its depth in the dominator tree.
+  unsigned level;
+};
+
 class Expr {
 public:
   Kind kind() const { return ownKind; }
@@ -73,9 +83,7 @@ public:
   Predicate predicate() const { return static_cast<Predicate>(selectPredicate); }
 
   /// Null unless this is a Recurrence.
-  const llvm::Loop *loop() const {
-    return is(Kind::Recurrence) ? static_cast<const llvm::Loop *>(detail) : nullptr;
-  }
+  const llvm::Loop *loop() const { return is(Kind::Recurrence) ? home->loop : nullptr; }
   /// Whether this is {start,+,step}.
   bool isAffine() const { return is(Kind::Recurrence) && operandCount == 2; }
   Ref start() const { return operand(0); }
@@ -95,18 +103,19 @@ public:
   unsigned size() const { return treeSize; }
   bool isOversized() const { return treeSize > mostNodes || treeDepth > mostLevels; }
 
-  /// The depth in the dominator tree of the last definition that this needs; 0 if it needs none.
+  /// The block of the last definition that this needs. Null if it needs none.
+  const Place *place() const { return home; }
+  /// One more than the level of that place, or 0.
   ///
-  /// All that is in use at one point is defined along one path of that tree. So two such things are
-  /// ordered by their level, and no walk is needed to see whether one is defined before the other.
-  unsigned level() const { return home ? home->getLevel() + 1 : 0; }
+  /// All that is in use at one point is defined along one path of the dominator tree. So two such
+  /// things are ordered by their level, and no walk is needed to see whether one is defined before
+  /// the other.
+  unsigned level() const { return home ? home->level + 1 : 0; }
   /// Whether this has one value throughout the loop with this header, and is known on entry.
   /// Requires that it is in use inside the loop, or together with one of the loop's recurrences.
-  bool isDefinedBefore(const llvm::DomTreeNode &header) const {
-    return level() <= header.getLevel();
-  }
+  bool isDefinedBefore(const Place &header) const { return level() <= header.level; }
   /// Requires a Recurrence.
-  const llvm::DomTreeNode &header() const { return *home; }
+  const Place &header() const { return *home; }
 
 private:
   friend class ExprPool;
@@ -127,7 +136,7 @@ private:
   uint32_t bits = 0;
   uint32_t operandCount = 0;
   const void *detail = nullptr;
-  const llvm::DomTreeNode *home = nullptr;
+  const Place *home = nullptr;
 
   // ExprPool finds most nodes through their youngest operand, which lists its first few such users.
   uint32_t serial = 0;
@@ -136,5 +145,8 @@ private:
   Ref nextUser = nullptr;
   // The operands follow.
 };
+
+/// Whether two expressions, perhaps of different instances and perhaps null, are the same.
+bool areAlike(Ref a, Ref b);
 
 } // namespace scevtrack::scev
