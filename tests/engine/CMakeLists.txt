@@ -21,7 +21,9 @@ target_compile_definitions(engine-tests PRIVATE SCEVTRACK_CASES="${PROJECT_SOURC
 # The model test again, with the engine under AddressSanitizer and with its assertions on.
 get_target_property(engine_sources scev SOURCES)
 add_executable(engine-stress-asan Stress.cpp ${engine_sources})
-target_compile_options(engine-stress-asan PRIVATE -O1 -UNDEBUG -fsanitize=address)
+# Under a sanitizer, GCC sees unset fields in LLVM's maps.
+target_compile_options(engine-stress-asan PRIVATE -O1 -UNDEBUG -fsanitize=address
+                                                  -Wno-maybe-uninitialized)
 target_link_options(engine-stress-asan PRIVATE -fsanitize=address)
 target_link_libraries(engine-stress-asan PRIVATE harness CLI11::CLI11 TBB::tbb)
 set_target_properties(engine-stress-asan PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
