@@ -8,14 +8,14 @@ packages=(
   cmake g++ make ninja-build pkg-config llvm-22-dev libtbb-dev libgrpc++-dev libprotobuf-dev
   protobuf-compiler protobuf-compiler-grpc libsqlite3-dev libsqlitecpp-dev libabsl-dev
   libarchive-dev libcli11-dev libfmt-dev libgmp-dev libmimalloc-dev libseccomp-dev libspdlog-dev
-  libssl-dev libutfcpp-dev libzstd-dev libre2-dev libc-ares-dev zlib1g-dev
+  libssl-dev libutfcpp-dev libzstd-dev libre2-dev libc-ares-dev zlib1g-dev valgrind
 )
 for extra in "$@"; do
   case $extra in
   tests)
     packages+=(
       libgtest-dev llvm-22 llvm-22-tools clang-22 clang-14 zstd python3-pytest python3-grpcio python3-protobuf
-      git clang-format-22 clang-tidy-22 flake8 mypy shellcheck
+      llvm-16-dev git clang-format-22 clang-tidy-22 flake8 mypy shellcheck
     )
     ;;
   corpus) packages+=(dpkg-dev llvm-22 clang-22 flang-22) ;;

@@ -18,7 +18,7 @@ function(add_generated_library target flag suffix)
   target_include_directories(${target} SYSTEM PUBLIC ${generated})
 endfunction()
 
-add_generated_library(messages --cpp_out .pb results runs comparison api worker packed)
+add_generated_library(messages --cpp_out .pb results runs comparison history api worker packed engine)
 target_link_libraries(messages PUBLIC protobuf::libprotobuf)
 
 add_generated_library(stubs --grpc_out .grpc.pb api worker)

@@ -77,7 +77,7 @@ v1::ModuleResult present(std::string path, const v1::TaskResult &result, bool wi
   module.set_path(std::move(path));
   module.set_status(result.status());
   if (result.status() == v1::OK)
-    presentAnswers(result.answers(), result.costs(), withValues, module);
+    presentAnswers(result.answers(), result.costs(), result.pipeline(), withValues, module);
   else
     module.set_error(result.error());
   return module;

@@ -121,24 +121,29 @@ v1::ValueResult FunctionView::presentValue(const answers::Value &value) const {
   return out;
 }
 
-void presentAnswers(std::string_view packedAnswers, const v1::PackedCosts &costs, bool withValues,
-                    v1::ModuleResult &module) {
+void presentAnswers(std::string_view packedAnswers, const v1::PackedCosts &costs,
+                    const v1::PipelineResult &pipeline, bool withValues, v1::ModuleResult &module) {
   answers::Module functions = unpack(packedAnswers);
-  if (std::ssize(functions) != costs.functions_size())
+  if (std::ssize(functions) != costs.nanoseconds_size() ||
+      (!costs.instructions().empty() && costs.instructions_size() != costs.nanoseconds_size()))
     throw Error(Error::DataLoss, "a module's costs do not match its answers");
-  module.set_analysis_seconds(secondsOf(totalOf(costs)));
+  setSpending(module, spendingOf(costs, pipeline));
+  if (!pipeline.output_hash().empty())
+    *module.mutable_pipeline() = pipeline;
 
   // Each answer is printed whole, so a long chain of them is quadratic as text.
   size_t bytes = 0;
   auto fits = [&] { return bytes <= limits::moduleBytes; };
   for (const answers::Function &function : functions) {
     FunctionView view(function);
-    double seconds = secondsOf(costs.functions(module.functions_size()));
+    int index = module.functions_size();
     v1::FunctionResult &out = *module.add_functions();
     out.set_name(toUtf8(function.name));
     if (!function.demangled.empty())
       out.set_demangled(toUtf8(function.demangled));
-    out.set_analysis_seconds(seconds);
+    out.set_analysis_seconds(secondsOf(costs.nanoseconds(index)));
+    if (!costs.instructions().empty())
+      out.set_instructions(costs.instructions(index));
     for (size_t loop = 0; loop < function.loops.size() && fits(); ++loop)
       bytes += (*out.add_loops() = view.presentLoop(loop)).ByteSizeLong();
     for (size_t value = 0; withValues && value < function.values.size() && fits(); ++value)

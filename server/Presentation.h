@@ -35,9 +35,9 @@ private:
   std::vector<std::vector<const answers::Value *>> valuesByLoop;
 };
 
-/// Adds the functions and their costs to `module`. If their text would be over the limit for a
-/// module, gives it the status TOO_LARGE instead.
-void presentAnswers(std::string_view packedAnswers, const v1::PackedCosts &costs, bool withValues,
-                    v1::ModuleResult &module);
+/// Adds the functions, or what a pipeline did, and the costs to `module`. If their text would be
+/// over the limit for a module, gives it the status TOO_LARGE instead.
+void presentAnswers(std::string_view packedAnswers, const v1::PackedCosts &costs,
+                    const v1::PipelineResult &pipeline, bool withValues, v1::ModuleResult &module);
 
 } // namespace scevtrack::server

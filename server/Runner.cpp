@@ -1,11 +1,15 @@
 #include "server/Runner.h"
 
 #include "proto/wire/Bytes.h"
+#include "proto/wire/CommitNames.h"
+#include "proto/wire/Meters.h"
+#include "server/Pairing.h"
 #include "server/Presentation.h"
 #include "storage/Modules.h"
 #include "storage/Results.h"
 #include "storage/Runs.h"
 
+#include <absl/cleanup/cleanup.h>
 #include <absl/strings/numbers.h>
 #include <fmt/format.h>
 #include <spdlog/spdlog.h>
@@ -30,8 +34,22 @@ std::string digestCorpus(const v1::StartRunRequest &request) {
 
 v1::ModuleResult indexLoops(const v1::TaskResult &result) {
   v1::ModuleResult module;
-  presentAnswers(result.answers(), result.costs(), /*withValues=*/false, module);
+  presentAnswers(result.answers(), result.costs(), result.pipeline(), /*withValues=*/false, module);
   return module;
+}
+
+std::vector<v1::Run> runsNamed(storage::Database &database, const std::string &commit) {
+  constexpr size_t fewestDigits = 7;
+  std::vector<v1::Run> runs = storage::runsOfCommit(database, commit);
+  auto [digits, suffix] = splitHash(commit);
+  if (!runs.empty() || digits.size() < fewestDigits)
+    return runs;
+  runs = storage::runsOfAbbreviation(database, std::string(digits));
+  std::erase_if(runs, [&, wanted = suffix](const v1::Run &run) {
+    HashName name = splitHash(run.labels().commit());
+    return !name.isWhole() || name.suffix != wanted;
+  });
+  return runs;
 }
 
 bool isReady(const std::shared_future<void> &future, std::chrono::milliseconds patience = 0ms) {
@@ -43,46 +61,96 @@ bool isReady(const std::shared_future<void> &future, std::chrono::milliseconds p
 v1::Run Runner::start(const v1::StartRunRequest &request) {
   // The worker starts while the rows are written.
   auto posting = std::make_shared<Dispatcher::Posting>(dispatcher, request.options());
-  uint32_t runId = storage::createRun(database, request, digestCorpus(request));
-  spdlog::info("run #{}: {} modules", runId, request.modules_size());
-  {
-    std::scoped_lock lock(mutex);
-    std::erase_if(jobs, [&](const auto &job) {
-      return job.first + endedJobsKept < runId && isReady(job.second.done);
-    });
-    Job &job = jobs[runId];
-    job.posting = posting;
-    job.done =
-        std::async(std::launch::async, [this, runId, posting = std::move(posting)]() mutable {
-          auto owned = std::move(posting);
-          drive(runId, owned->batch());
-        });
-  }
+  uint32_t runId = create(request);
+  launch({runId}, [this, runId, posting = std::move(posting)](auto &stop, Analysts &analysts) {
+    analyse(runId, posting->batch(), stop, analysts);
+  });
   return load(runId);
 }
 
-void Runner::drive(uint32_t runId, Batch &batch) {
+v1::Pair Runner::startPair(const v1::StartPairRequest &request) {
+  v1::StartRunRequest baseRequest = request.new_();
+  *baseRequest.mutable_labels() = request.base_labels();
+  *baseRequest.mutable_options() = request.base_options();
+  std::array sides{PairedRun{create(baseRequest), request.base_options(), {}},
+                   PairedRun{create(request.new_()), request.new_().options(), {}}};
+  storage::recordRounds(database, sides[0].id, sides[1].id, 0);
+  launch({sides[0].id, sides[1].id}, [this, sides, rounds = request.rounds()](
+                                         auto &stop, Analysts &analysts) mutable {
+    for (PairedRun &side : sides) {
+      analyse(side.id, Dispatcher::Posting(dispatcher, side.options).batch(), stop, analysts);
+      side.analyst = analysts[side.id];
+    }
+    if (meters::countsInstructions(sides[0].options.meter()))
+      return;
+    timeByTurns(database, dispatcher, sides, rounds, stop);
+    for (const PairedRun &side : sides)
+      analysts[side.id] = side.analyst;
+  });
+  v1::Pair pair;
+  *pair.mutable_base() = load(sides[0].id);
+  *pair.mutable_new_() = load(sides[1].id);
+  return pair;
+}
+
+uint32_t Runner::create(const v1::StartRunRequest &request) {
+  uint32_t runId = storage::createRun(database, request, digestCorpus(request));
+  spdlog::info("run #{}: {} modules", runId, request.modules_size());
+  return runId;
+}
+
+void Runner::launch(const std::vector<uint32_t> &runIds, Work work) {
+  Analysts analysts;
+  for (uint32_t runId : runIds)
+    analysts[runId] = {};
+  std::scoped_lock lock(mutex);
+  std::erase_if(jobs, [&](const auto &job) {
+    return job.first + endedJobsKept < runIds.front() && isReady(job.second.done);
+  });
+  Job job;
+  job.done = std::async(std::launch::async, [this, analysts, work = std::move(work),
+                                             stop = job.stop.get_token()]() mutable {
+    // What the work holds must go when it ends, not when the job is forgotten.
+    conclude(std::exchange(work, {}), stop, analysts);
+  });
+  for (uint32_t runId : runIds)
+    jobs[runId] = job;
+}
+
+void Runner::conclude(const Work &work, const std::stop_token &stop, Analysts analysts) {
+  auto finish = [&](v1::Run::State state, const std::optional<std::string> &error = {}) {
+    for (const auto &[runId, analyst] : analysts) {
+      storage::finishRun(database, runId, state, analyst, error);
+      spdlog::info("run #{}: {}", runId, v1::Run::State_Name(state));
+    }
+  };
   try {
-    for (const storage::PendingModule &module : storage::pendingModules(database, runId))
-      batch.add({module.position, module.discovered,
-                 [this, id = module.moduleId] { return storage::moduleContent(database, id); }});
-    batch.close();
-    for (std::vector<v1::TaskResult> results; !(results = batch.collect(commitInterval)).empty();)
-      storage::recordResults(database, runId, results, indexLoops);
-    storage::finishRun(database, runId, v1::Run::COMPLETE, batch.analyst());
-    spdlog::info("run #{}: complete", runId);
+    work(stop, analysts);
+    finish(v1::Run::COMPLETE);
   } catch (const Error &error) {
-    spdlog::warn("run #{}: {}", runId, error.what());
+    spdlog::warn("run #{}: {}", analysts.begin()->first, error.what());
     if (error.code() == Error::Cancelled) {
-      storage::finishRun(database, runId, v1::Run::CANCELLED, batch.analyst());
+      finish(v1::Run::CANCELLED);
     } else if (error.code() == Error::Unavailable) {
-      storage::finishRun(database, runId, v1::Run::INCOMPLETE, batch.analyst());
+      finish(v1::Run::INCOMPLETE);
     } else {
-      storage::finishRun(database, runId, v1::Run::FAILED, batch.analyst(), toUtf8(error.what()));
+      finish(v1::Run::FAILED, toUtf8(error.what()));
       if (error.blamesRequest())
         throw;
     }
   }
+}
+
+void Runner::analyse(uint32_t runId, Batch &batch, const std::stop_token &stop,
+                     Analysts &analysts) {
+  std::stop_callback cancel(stop, [&] { batch.abort(Error(Error::Cancelled, "cancelled")); });
+  absl::Cleanup noteAnalyst = [&] { analysts[runId] = batch.analyst(); };
+  for (const storage::PendingModule &module : storage::pendingModules(database, runId))
+    batch.add({module.position, module.discovered,
+               [this, id = module.moduleId] { return storage::moduleContent(database, id); }});
+  batch.close();
+  for (std::vector<v1::TaskResult> results; !(results = batch.collect(commitInterval)).empty();)
+    storage::recordResults(database, runId, results, indexLoops);
 }
 
 std::optional<Runner::Job> Runner::jobOf(uint32_t runId) {
@@ -99,8 +167,7 @@ v1::Run Runner::await(uint32_t runId, std::chrono::milliseconds patience) {
 
 v1::Run Runner::cancel(uint32_t runId) {
   if (std::optional<Job> job = jobOf(runId)) {
-    if (auto posting = job->posting.lock())
-      posting->batch().abort(Error(Error::Cancelled, "cancelled"));
+    job->stop.request_stop();
     job->done.wait();
   }
   return load(runId);
@@ -127,10 +194,15 @@ v1::Run Runner::load(uint32_t runId) {
 v1::Run Runner::find(const std::string &name) {
   if (uint32_t id = 0; name.starts_with('#') && absl::SimpleAtoi(name.substr(1), &id))
     return load(id);
+  // Whatever its state: the run before it must not be taken for the one that has just failed.
+  if (name.empty() || name.starts_with('@'))
+    if (std::optional<v1::Run> latest =
+            storage::latestRun(database, name.empty() ? "" : name.substr(1)))
+      return load(latest->id());
 
-  std::vector<v1::Run> runs = storage::runsOfCommit(database, name);
+  std::vector<v1::Run> runs = runsNamed(database, name);
   if (size_t at = name.rfind('@'); runs.empty() && at != std::string::npos) {
-    runs = storage::runsOfCommit(database, name.substr(0, at));
+    runs = runsNamed(database, name.substr(0, at));
     std::erase_if(
         runs, [&](const v1::Run &run) { return run.options().engine() != name.substr(at + 1); });
   }
@@ -144,7 +216,8 @@ v1::Run Runner::find(const std::string &name) {
   for (const v1::Run &run : runs)
     meanings.insert(run.labels().commit() + '@' + run.options().engine());
   if (meanings.size() > 1)
-    throw Error(Error::InvalidArgument, "'{}' was run with several engines; name one of: {}", name,
+    throw Error(Error::InvalidArgument,
+                "'{}' fits runs of several engines or commits; name one of: {}", name,
                 fmt::join(meanings, ", "));
   markIfRunning(runs.front());
   return runs.front();

@@ -6,6 +6,7 @@
 #include "storage/Database.h"
 
 #include <future>
+#include <stop_token>
 
 namespace scevtrack::server {
 
@@ -18,6 +19,8 @@ public:
   /// Requires a request from `completeRunRequest`. The run goes on in the background; the
   /// destructor waits for it, so stop the dispatcher first.
   v1::Run start(const v1::StartRunRequest &request);
+  /// As `start`, with a request from `completePairRequest`.
+  v1::Pair startPair(const v1::StartPairRequest &request);
 
   /// Waits up to `patience` for the run to end, then returns it as it stands. Throws if the run
   /// failed because of its request, or ended without a record of how.
@@ -33,12 +36,17 @@ public:
 
 private:
   struct Job {
-    /// Expires when the run ends.
-    std::weak_ptr<Dispatcher::Posting> posting;
+    std::stop_source stop;
     std::shared_future<void> done;
   };
+  /// The runs of one job, each with who analysed it, once that is known.
+  using Analysts = std::map<uint32_t, v1::Analyst>;
+  using Work = std::function<void(const std::stop_token &, Analysts &)>;
 
-  void drive(uint32_t runId, Batch &batch);
+  uint32_t create(const v1::StartRunRequest &request);
+  void launch(const std::vector<uint32_t> &runIds, Work work);
+  void conclude(const Work &work, const std::stop_token &stop, Analysts analysts);
+  void analyse(uint32_t runId, Batch &batch, const std::stop_token &stop, Analysts &analysts);
   std::optional<Job> jobOf(uint32_t runId);
   v1::Run load(uint32_t runId);
 

@@ -5,6 +5,8 @@
 #include "server/Presentation.h"
 #include "server/Report.h"
 #include "server/Validation.h"
+#include "server/history/History.h"
+#include "server/history/Lineage.h"
 #include "storage/Modules.h"
 #include "storage/Results.h"
 #include "storage/Runs.h"
@@ -67,6 +69,13 @@ grpc::Status TrackerService::StartRun(Context *context, const v1::StartRunReques
   });
 }
 
+grpc::Status TrackerService::StartPair(Context *context, const v1::StartPairRequest *request,
+                                       v1::Pair *response) {
+  return withArchive(*context, [&](Archive &stored) {
+    *response = stored.runner.startPair(completePairRequest(*request, jobs));
+  });
+}
+
 grpc::Status TrackerService::WatchRun(Context *context, const v1::RunRequest *request,
                                       grpc::ServerWriter<v1::Run> *writer) {
   return withArchive(*context, [&](Archive &stored) {
@@ -82,6 +91,12 @@ grpc::Status TrackerService::CancelRun(Context *context, const v1::RunRequest *r
   return withArchive(*context, [&](Archive &stored) {
     *response = stored.runner.cancel(stored.runner.find(request->run()).id());
   });
+}
+
+grpc::Status TrackerService::GetRun(Context *context, const v1::RunRequest *request,
+                                    v1::Run *response) {
+  return withArchive(*context,
+                     [&](Archive &stored) { *response = stored.runner.find(request->run()); });
 }
 
 grpc::Status TrackerService::ListRuns(Context *context, const v1::ListRunsRequest *request,
@@ -103,6 +118,8 @@ grpc::Status TrackerService::ListRuns(Context *context, const v1::ListRunsReques
 grpc::Status TrackerService::DeleteRun(Context *context, const v1::RunRequest *request,
                                        v1::Run *response) {
   return withArchive(*context, [&](Archive &stored) {
+    if (request->run().empty())
+      throw Error(Error::InvalidArgument, "name the run to delete");
     *response = stored.runner.cancel(stored.runner.find(request->run()).id());
     storage::deleteRun(stored.database, response->id());
   });
@@ -119,7 +136,7 @@ grpc::Status TrackerService::ListResults(Context *context, const v1::ListResults
       bool full = std::cmp_equal(response->modules_size(), size);
       if (!full && result.module.status() == v1::OK)
         presentAnswers(storage::packedAnswers(stored.database, result.answersId), result.costs,
-                       request->values(), result.module);
+                       result.pipeline(), request->values(), result.module);
       bytes += result.module.ByteSizeLong();
       if (full || (bytes > limits::pageBytes && !response->modules().empty())) {
         response->set_next_page_token(std::to_string(result.position));
@@ -130,6 +147,18 @@ grpc::Status TrackerService::ListResults(Context *context, const v1::ListResults
     };
     storage::forEachResult(stored.database, stored.runner.find(request->run()).id(),
                            pageStartOf(request->page_token()), addIfItFits);
+  });
+}
+
+grpc::Status TrackerService::GetModule(Context *context, const v1::ModuleRequest *request,
+                                       v1::Upload *response) {
+  return withArchive(*context, [&](Archive &stored) {
+    uint32_t runId = stored.runner.find(request->run()).id();
+    auto result = storage::findResult(stored.database, runId, request->path());
+    if (!result || result->moduleId == 0)
+      throw Error(Error::NotFound, "run #{} has no module '{}'", runId, request->path());
+    response->set_content(storage::moduleContent(stored.database, result->moduleId));
+    response->set_digest(sha256(response->content()));
   });
 }
 
@@ -144,9 +173,20 @@ grpc::Status TrackerService::GetReport(Context *context, const v1::ReportRequest
 grpc::Status TrackerService::Compare(Context *context, const v1::CompareRequest *request,
                                      v1::Comparison *response) {
   return withArchive(*context, [&](Archive &stored) {
-    v1::Run base = stored.runner.findComplete(request->base());
-    *response =
-        stored.comparer.compare(base, stored.runner.findComplete(request->new_()), *request);
+    v1::Run next = stored.runner.findComplete(request->new_());
+    v1::Run base = request->base().empty() ? baselineOf(stored.database, next)
+                                           : stored.runner.findComplete(request->base());
+    *response = stored.comparer.compare(base, next, *request);
+  });
+}
+
+grpc::Status TrackerService::GetHistory(Context *context, const v1::HistoryRequest *request,
+                                        v1::History *response) {
+  return withArchive(*context, [&](Archive &stored) {
+    std::optional<v1::Run> tip;
+    if (!request->run().empty())
+      tip = stored.runner.findComplete(request->run());
+    *response = makeHistory(stored.database, stored.comparer, *request, tip);
   });
 }
 

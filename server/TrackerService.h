@@ -24,20 +24,27 @@ public:
                              v1::UploadSummary *response) override;
   grpc::Status StartRun(Context *context, const v1::StartRunRequest *request,
                         v1::Run *response) override;
+  grpc::Status StartPair(Context *context, const v1::StartPairRequest *request,
+                         v1::Pair *response) override;
   grpc::Status WatchRun(Context *context, const v1::RunRequest *request,
                         grpc::ServerWriter<v1::Run> *writer) override;
   grpc::Status CancelRun(Context *context, const v1::RunRequest *request,
                          v1::Run *response) override;
+  grpc::Status GetRun(Context *context, const v1::RunRequest *request, v1::Run *response) override;
   grpc::Status ListRuns(Context *context, const v1::ListRunsRequest *request,
                         v1::ListRunsResponse *response) override;
   grpc::Status DeleteRun(Context *context, const v1::RunRequest *request,
                          v1::Run *response) override;
   grpc::Status ListResults(Context *context, const v1::ListResultsRequest *request,
                            v1::ListResultsResponse *response) override;
+  grpc::Status GetModule(Context *context, const v1::ModuleRequest *request,
+                         v1::Upload *response) override;
   grpc::Status GetReport(Context *context, const v1::ReportRequest *request,
                          v1::Report *response) override;
   grpc::Status Compare(Context *context, const v1::CompareRequest *request,
                        v1::Comparison *response) override;
+  grpc::Status GetHistory(Context *context, const v1::HistoryRequest *request,
+                          v1::History *response) override;
 
 private:
   /// The parts that need a database.

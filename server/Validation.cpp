@@ -3,10 +3,14 @@
 #include "proto/answers/Answers.h"
 #include "proto/wire/Error.h"
 #include "proto/wire/Limits.h"
-#include "server/Installation.h"
+#include "proto/wire/Meters.h"
+#include "worker/host/Engines.h"
+#include "worker/host/Process.h"
+#include "worker/meters/Meter.h"
 
 #include <absl/strings/numbers.h>
 #include <absl/time/time.h>
+#include <fmt/format.h>
 
 #include <cmath>
 
@@ -40,6 +44,23 @@ void completeLabels(v1::RunLabels &labels) {
   labels.set_date(normaliseDate(labels.date()));
 }
 
+/// A server without workers of its own cannot know what those that dial in will have.
+void completeMeter(v1::Options &options, bool hasWorkers) {
+  if (options.meter().empty())
+    options.set_meter(std::string(
+        hasWorkers && worker::canUseMeter(meters::counter) ? meters::counter : meters::time));
+  if (std::ranges::count(meters::all, options.meter()) == 0)
+    throw Error(Error::InvalidArgument, "there is no meter '{}'; the meters are: {}",
+                options.meter(), fmt::join(meters::all, ", "));
+  if (!hasWorkers)
+    return;
+  if (options.meter() != meters::callgrind)
+    worker::makeMeter(options.meter());
+  else if (!host::findProgram("valgrind"))
+    throw Error(Error::FailedPrecondition,
+                "--meter callgrind needs valgrind, which is not in PATH");
+}
+
 } // namespace
 
 v1::Options completeOptions(v1::Options options, unsigned serverJobs) {
@@ -48,12 +69,15 @@ v1::Options completeOptions(v1::Options options, unsigned serverJobs) {
   constexpr int mostLlvmOptions = 256;
 
   if (options.engine().empty())
-    options.set_engine(defaultEngine);
-  engineLibrary(options.engine());
+    options.set_engine(host::defaultEngine);
+  checkLabel("the engine's name", options.engine());
 
   if (!options.has_passes())
-    options.set_passes(std::string(answers::defaultPasses));
+    options.set_passes(options.pipeline().empty() ? std::string(answers::defaultPasses) : "");
   checkLabel("the pass pipeline", options.passes(), longestPipeline);
+  checkLabel("the pass pipeline", options.pipeline(), longestPipeline);
+  if (options.verify_scev() && options.pipeline().empty())
+    throw Error(Error::InvalidArgument, "--verify-scev needs a --pipeline");
 
   if (options.llvm_options_size() > mostLlvmOptions)
     throw Error(Error::InvalidArgument, "more than {} LLVM options", mostLlvmOptions);
@@ -65,11 +89,7 @@ v1::Options completeOptions(v1::Options options, unsigned serverJobs) {
                   "the LLVM option '{}' must have the form -NAME or -NAME=VALUE", option);
   }
 
-  if (options.meter().empty())
-    options.set_meter("time");
-  if (options.meter() != "time")
-    throw Error(Error::InvalidArgument, "there is no meter '{}'; the meters are: time",
-                options.meter());
+  completeMeter(options, serverJobs > 0);
 
   if (!std::isfinite(options.timeout_seconds()) || options.timeout_seconds() < 0)
     throw Error(Error::InvalidArgument, "the time limit must be a positive number of seconds");
@@ -77,6 +97,8 @@ v1::Options completeOptions(v1::Options options, unsigned serverJobs) {
     options.set_memory_limit_mib(defaultMemoryMib);
   if (options.jobs() == 0 || options.jobs() > serverJobs)
     options.set_jobs(serverJobs);
+  if (serverJobs > 0)
+    host::readyEngine(options.engine());
   return options;
 }
 
@@ -100,6 +122,11 @@ void checkContent(const std::string &content) {
 v1::StartRunRequest completeRunRequest(v1::StartRunRequest request, unsigned serverJobs) {
   completeLabels(*request.mutable_labels());
   *request.mutable_options() = completeOptions(request.options(), serverJobs);
+  for (const v1::Commit &commit : request.ancestry()) {
+    checkLabel("an ancestor", commit.name());
+    for (const std::string &parent : commit.parents())
+      checkLabel("an ancestor", parent);
+  }
 
   auto &modules = *request.mutable_modules();
   if (modules.empty() || std::cmp_greater(modules.size(), limits::modulesInRun))
@@ -113,6 +140,24 @@ v1::StartRunRequest completeRunRequest(v1::StartRunRequest request, unsigned ser
     if (i > 0 && modules[i].path() == modules[i - 1].path())
       throw Error(Error::InvalidArgument, "two modules have the path {}", modules[i].path());
   }
+  return request;
+}
+
+v1::StartPairRequest completePairRequest(v1::StartPairRequest request, unsigned serverJobs) {
+  *request.mutable_new_() = completeRunRequest(request.new_(), serverJobs);
+  completeLabels(*request.mutable_base_labels());
+  *request.mutable_base_options() = completeOptions(request.base_options(), serverJobs);
+
+  const v1::Options &base = request.base_options();
+  const v1::Options &next = request.new_().options();
+  if (base.meter() != next.meter() || base.pipeline().empty() != next.pipeline().empty())
+    throw Error(Error::InvalidArgument, "a pair needs one meter and one kind of workload");
+  if (serverJobs == 0 && !meters::countsInstructions(next.meter()))
+    throw Error(Error::FailedPrecondition, "timing a pair needs the server's own workers");
+  if (request.rounds() != 0 &&
+      (request.rounds() < limits::fewestRounds || request.rounds() > limits::mostRounds))
+    throw Error(Error::InvalidArgument, "a pair takes from {} to {} rounds", limits::fewestRounds,
+                limits::mostRounds);
   return request;
 }
 

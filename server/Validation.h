@@ -5,7 +5,7 @@
 
 namespace scevtrack::server {
 
-/// `serverJobs` is the most that the server's own worker may use.
+/// `serverJobs` is the most that the server's own worker may use. Rebuilds a stale engine.
 v1::Options completeOptions(v1::Options options, unsigned serverJobs);
 
 void checkEntry(const v1::ModuleEntry &entry);
@@ -13,6 +13,7 @@ void checkContent(const std::string &content);
 
 /// Also sorts the modules by path.
 v1::StartRunRequest completeRunRequest(v1::StartRunRequest request, unsigned serverJobs);
+v1::StartPairRequest completePairRequest(v1::StartPairRequest request, unsigned serverJobs);
 
 uint32_t pageSizeOf(uint32_t requested);
 /// A page token is a number, or empty for `first`.

@@ -60,6 +60,42 @@ private:
   Query insertLoop;
 };
 
+Spending spendingFrom(const Query &row) {
+  return {static_cast<uint64_t>(row["nanoseconds"].getInt64()),
+          static_cast<uint64_t>(row["instructions"].getInt64())};
+}
+
+class CostWriter {
+public:
+  explicit CostWriter(SQLite::Database &connection)
+      : update(connection, "UPDATE results SET nanoseconds = ?, instructions = ?, "
+                           "function_costs = ?, pipeline = ? WHERE run_id = ? AND position = ?") {}
+
+  void store(uint32_t runId, const v1::TaskResult &result) {
+    Spending spending = spendingOf(result.costs(), result.pipeline());
+    std::string costs = result.costs().SerializeAsString();
+    std::string pipeline =
+        result.has_pipeline() ? compress(result.pipeline().SerializeAsString()) : "";
+    update
+        .with(spending.nanoseconds, spending.instructions, Blob{costs},
+              nullUnless(result.has_pipeline(), Blob{pipeline}), runId, result.id())
+        .execute();
+  }
+
+private:
+  Query update;
+};
+
+/// The first parameter is the run.
+std::string selectResults(const char *condition) {
+  return fmt::format(
+      "SELECT results.*, path, functions, loops, exact, constant_max, symbolic_max, "
+      "predicated, value_count, recurrences FROM results "
+      "JOIN paths ON paths.id = path_id LEFT JOIN answers ON answers.id = answers_id "
+      "WHERE run_id = ? AND {}",
+      condition);
+}
+
 StoredResult resultFrom(const Query &row) {
   StoredResult result;
   result.position = row["position"].getUInt();
@@ -74,7 +110,8 @@ StoredResult resultFrom(const Query &row) {
   module.set_status(status);
   if (!row["error"].isNull())
     module.set_error(row["error"].getString());
-  module.set_analysis_seconds(secondsOf(row["cost"].getInt64()));
+  setSpending(module, spendingFrom(row));
+  result.packedPipeline = row["pipeline"].getString();
 
   v1::Totals &totals = result.totals;
   totals = totalsOf(module);
@@ -111,8 +148,8 @@ void recordResults(Database &database, uint32_t runId, std::span<const v1::TaskR
     if (!Query(connection, "SELECT id FROM runs WHERE id = ?").with(runId).step())
       throw Error(Error::NotFound, "run #{} has been deleted", runId);
     AnswerWriter answers(connection);
-    Query update(connection, "UPDATE results SET status = ?, error = ?, answers_id = ?, cost = ?, "
-                             "function_costs = ? "
+    CostWriter costs(connection);
+    Query update(connection, "UPDATE results SET status = ?, error = ?, answers_id = ? "
                              "WHERE run_id = ? AND position = ? AND status = 'PENDING'");
     int recorded = 0;
     for (const v1::TaskResult &result : results) {
@@ -120,12 +157,14 @@ void recordResults(Database &database, uint32_t runId, std::span<const v1::TaskR
       std::optional<int64_t> answersId;
       if (ok)
         answersId = answers.store(result, index);
-      std::string costs = result.costs().SerializeAsString();
-      recorded += update
-                      .with(v1::Status_Name(result.status()), nullUnless(!ok, result.error()),
-                            answersId, nullUnless(ok, totalOf(result.costs())),
-                            nullUnless(ok, Blob{costs}), runId, result.id())
-                      .execute();
+      if (update
+              .with(v1::Status_Name(result.status()), nullUnless(!ok, result.error()), answersId,
+                    runId, result.id())
+              .execute() == 0)
+        continue;
+      ++recorded;
+      if (ok)
+        costs.store(runId, result);
     }
     Query(connection, "UPDATE runs SET modules_done = modules_done + ? WHERE id = ?")
         .with(recorded, runId)
@@ -133,14 +172,66 @@ void recordResults(Database &database, uint32_t runId, std::span<const v1::TaskR
   });
 }
 
+void replaceCosts(Database &database, uint32_t runId, std::span<const v1::TaskResult> results) {
+  database.write([&](SQLite::Database &connection) {
+    CostWriter costs(connection);
+    for (const v1::TaskResult &result : results)
+      costs.store(runId, result);
+  });
+}
+
+v1::PipelineResult StoredResult::pipeline() const {
+  v1::PipelineResult result;
+  if (!packedPipeline.empty() && !result.ParseFromString(decompress(packedPipeline)))
+    throw Error(Error::DataLoss, "the result of {} is damaged", module.path());
+  return result;
+}
+
+std::unordered_map<int64_t, uint64_t> instructionsByModule(Database &database, uint32_t runId) {
+  std::unordered_map<int64_t, uint64_t> counts;
+  database.read([&](SQLite::Database &connection) {
+    Query select(
+        connection,
+        "SELECT module_id, instructions FROM results WHERE run_id = ? AND instructions > 0");
+    for (select.with(runId); select.step();)
+      counts[select["module_id"].getInt64()] = select["instructions"].getInt64();
+  });
+  return counts;
+}
+
+std::vector<LoopPlace> findLoops(Database &database, uint32_t runId, const LoopFilter &filter,
+                                 uint32_t limit) {
+  std::vector<LoopPlace> places;
+  database.read([&](SQLite::Database &connection) {
+    Query select(connection,
+                 "SELECT path, loops.position FROM results JOIN paths ON paths.id = path_id "
+                 "JOIN loops USING (answers_id) WHERE run_id = ?1 "
+                 "AND substr(path, 1, length(?2)) = ?2 AND ?3 IN ('', function) "
+                 "AND (?4 IN ('', loops.id, header, '%' || header, CAST(line AS TEXT)) "
+                 "OR substr('/' || file || ':' || line, -length(?4) - 1) = '/' || ?4 "
+                 "OR file || ':' || line = ?4) "
+                 "ORDER BY results.position, loops.position LIMIT ?5");
+    for (select.with(runId, filter.pathPrefix, filter.function, filter.loop, limit); select.step();)
+      places.push_back({select["path"].getString(), select["position"].getUInt()});
+  });
+  return places;
+}
+
+std::optional<StoredResult> findResult(Database &database, uint32_t runId,
+                                       const std::string &path) {
+  std::optional<StoredResult> result;
+  database.read([&](SQLite::Database &connection) {
+    Query select(connection, selectResults("path = ?"));
+    if (select.with(runId, path).step())
+      result = resultFrom(select);
+  });
+  return result;
+}
+
 void forEachResult(Database &database, uint32_t runId, uint32_t firstPosition,
                    const std::function<bool(StoredResult &)> &visit) {
   database.read([&](SQLite::Database &connection) {
-    Query select(connection,
-                 "SELECT results.*, path, functions, loops, exact, constant_max, symbolic_max, "
-                 "predicated, value_count, recurrences FROM results "
-                 "JOIN paths ON paths.id = path_id LEFT JOIN answers ON answers.id = answers_id "
-                 "WHERE run_id = ? AND position >= ? ORDER BY position");
+    Query select(connection, selectResults("position >= ? ORDER BY position"));
     for (select.with(runId, firstPosition); select.step();)
       if (StoredResult result = resultFrom(select); !visit(result))
         break;

@@ -4,7 +4,9 @@
 #include "scevtrack/v1/worker.pb.h"
 #include "storage/Database.h"
 
+#include <optional>
 #include <span>
+#include <unordered_map>
 
 namespace scevtrack::storage {
 
@@ -25,6 +27,9 @@ using Indexer = std::function<v1::ModuleResult(const v1::TaskResult &)>;
 void recordResults(Database &database, uint32_t runId, std::span<const v1::TaskResult> results,
                    const Indexer &index);
 
+/// Replaces what these modules cost, and nothing else.
+void replaceCosts(Database &database, uint32_t runId, std::span<const v1::TaskResult> results);
+
 struct StoredResult {
   uint32_t position = 0;
   /// Without its functions.
@@ -35,13 +40,36 @@ struct StoredResult {
   v1::PackedCosts costs;
   /// Of this module alone.
   v1::Totals totals;
+  /// Empty unless the workload was a pipeline.
+  std::string packedPipeline;
+
+  v1::PipelineResult pipeline() const;
 };
+
+std::optional<StoredResult> findResult(Database &database, uint32_t runId, const std::string &path);
 
 /// Visits a run's modules in order of path, from `firstPosition`, until `visit` returns false.
 void forEachResult(Database &database, uint32_t runId, uint32_t firstPosition,
                    const std::function<bool(StoredResult &)> &visit);
 
 std::string packedAnswers(Database &database, int64_t answersId);
+
+/// By the id of the module's content.
+std::unordered_map<int64_t, uint64_t> instructionsByModule(Database &database, uint32_t runId);
+
+/// As in HistoryRequest. An empty field allows anything.
+struct LoopFilter {
+  std::string pathPrefix;
+  std::string function;
+  std::string loop;
+};
+struct LoopPlace {
+  std::string path;
+  /// Among all the loops of the module.
+  uint32_t position;
+};
+std::vector<LoopPlace> findLoops(Database &database, uint32_t runId, const LoopFilter &filter,
+                                 uint32_t limit);
 
 /// Most frequent first.
 std::vector<v1::Report::Reason> countReasons(Database &database, uint32_t runId);

@@ -28,12 +28,16 @@ v1::Run runFrom(const Query &row) {
   labels.set_corpus(row["corpus"].getString());
   v1::Analyst &analyst = *run.mutable_analyst();
   analyst.set_engine_version(row["engine_version"].getString());
+  analyst.set_engine_build(row["engine_build"].getString());
   analyst.set_host(row["host"].getString());
   analyst.set_hash_scheme(row["hash_scheme"].getUInt());
   analyst.set_query_set(row["query_set"].getUInt());
   run.set_corpus_digest(row["corpus_digest"].getString());
   run.set_modules(row["modules"].getUInt());
   run.set_modules_done(row["modules_done"].getUInt());
+  run.set_rounds(row["rounds"].getUInt());
+  if (!row["partner"].isNull())
+    run.set_partner(row["partner"].getUInt());
   if (!row["error"].isNull())
     run.set_error(row["error"].getString());
   v1::Run::State state{};
@@ -81,6 +85,16 @@ void insertResultRows(SQLite::Database &connection, uint32_t runId,
   }
 }
 
+void insertAncestry(SQLite::Database &connection, const v1::StartRunRequest &request) {
+  Query insert(connection, "INSERT INTO ancestry VALUES (?, ?, ?) "
+                           "ON CONFLICT DO UPDATE SET parent = ?3 WHERE parent != ?3");
+  for (const v1::Commit &commit : request.ancestry())
+    for (int i = 0; i < commit.parents_size(); ++i)
+      insert.with(commit.name(), i, commit.parents(i)).execute();
+  if (const v1::RunLabels &labels = request.labels(); !labels.parent().empty())
+    insert.with(labels.commit(), 0, labels.parent()).execute();
+}
+
 } // namespace
 
 uint32_t createRun(Database &database, const v1::StartRunRequest &request,
@@ -100,6 +114,7 @@ uint32_t createRun(Database &database, const v1::StartRunRequest &request,
         .execute();
     runId = static_cast<uint32_t>(connection.getLastInsertRowid());
     insertResultRows(connection, runId, request);
+    insertAncestry(connection, request);
   });
   return runId;
 }
@@ -109,14 +124,33 @@ void finishRun(Database &database, uint32_t runId, v1::Run::State state, const v
   database.writeDurably([&](SQLite::Database &connection) {
     Query update(connection,
                  "UPDATE runs SET state = ?2, error = ?3, engine_version = ?4, host = ?5, "
-                 "hash_scheme = ?6, query_set = ?7 "
+                 "hash_scheme = ?6, query_set = ?7, engine_build = ?8 "
                  "WHERE id = ?1 AND (?2 != 'COMPLETE' OR modules_done = modules)");
     if (update
             .with(runId, v1::Run::State_Name(state), error, analyst.engine_version(),
-                  analyst.host(), analyst.hash_scheme(), analyst.query_set())
+                  analyst.host(), analyst.hash_scheme(), analyst.query_set(),
+                  analyst.engine_build())
             .execute() == 0)
       throw Error(Error::Internal, "run #{} lacks results, or has been deleted", runId);
   });
+}
+
+void recordRounds(Database &database, uint32_t runId, uint32_t partnerId, uint32_t rounds) {
+  database.write([&](SQLite::Database &connection) {
+    Query update(connection, "UPDATE runs SET partner = ?, rounds = ? WHERE id = ?");
+    update.with(partnerId, rounds, runId).execute();
+    update.with(runId, rounds, partnerId).execute();
+  });
+}
+
+Ancestry loadAncestry(Database &database) {
+  Ancestry ancestry;
+  database.read([&](SQLite::Database &connection) {
+    for (Query select(connection, "SELECT * FROM ancestry ORDER BY commit_name, position");
+         select.step();)
+      ancestry[select["commit_name"].getString()].push_back(select["parent"].getString());
+  });
+  return ancestry;
 }
 
 std::optional<v1::Run> findRun(Database &database, uint32_t runId) {
@@ -124,8 +158,32 @@ std::optional<v1::Run> findRun(Database &database, uint32_t runId) {
   return runs.empty() ? std::nullopt : std::optional(runs.front());
 }
 
+std::optional<v1::Run> latestRun(Database &database, const std::string &engine) {
+  std::vector<v1::Run> runs =
+      selectRuns(database, "WHERE ? IN ('', engine) ORDER BY id DESC LIMIT 1", engine);
+  return runs.empty() ? std::nullopt : std::optional(runs.front());
+}
+
 std::vector<v1::Run> runsOfCommit(Database &database, const std::string &commit) {
   return selectRuns(database, "WHERE commit_name = ? ORDER BY id DESC", commit);
+}
+
+std::vector<v1::Run> runsOfAbbreviation(Database &database, const std::string &digits) {
+  // No hexadecimal digit sorts after 'g'.
+  return selectRuns(database, "WHERE commit_name > ?1 AND commit_name < ?1 || 'g' ORDER BY id DESC",
+                    digits);
+}
+
+std::vector<v1::Run> completeRuns(Database &database) {
+  return selectRuns(database, "WHERE state = 'COMPLETE' ORDER BY id DESC");
+}
+
+std::vector<v1::Run> earlierRunsLike(Database &database, const v1::Run &run, uint32_t limit) {
+  return selectRuns(database,
+                    "WHERE id <= ? AND state = 'COMPLETE' AND "
+                    "json_remove(options, '$.jobs') = json_remove(?, '$.jobs') "
+                    "ORDER BY id DESC LIMIT ?",
+                    run.id(), toJson(run.options()), limit);
 }
 
 std::vector<v1::Run> runsBefore(Database &database, uint32_t runId, uint32_t limit) {

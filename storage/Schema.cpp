@@ -22,15 +22,26 @@ CREATE TABLE runs (
   engine         TEXT NOT NULL,
   options        TEXT NOT NULL,             -- Options, as JSON
   engine_version TEXT NOT NULL DEFAULT '',
+  engine_build   TEXT NOT NULL DEFAULT '',
   host           TEXT NOT NULL DEFAULT '',
   hash_scheme    INTEGER NOT NULL DEFAULT 0,
   query_set      INTEGER NOT NULL DEFAULT 0,
   state          TEXT NOT NULL DEFAULT 'INCOMPLETE',
   error          TEXT,
   modules        INTEGER NOT NULL,
-  modules_done   INTEGER NOT NULL DEFAULT 0
+  modules_done   INTEGER NOT NULL DEFAULT 0,
+  partner        INTEGER,                   -- the run that this one was timed with
+  rounds         INTEGER NOT NULL DEFAULT 0
 ) STRICT;
 CREATE INDEX runs_by_commit ON runs (commit_name);
+
+-- The commit graph, as far as runs have told it. Most of these commits have no run.
+CREATE TABLE ancestry (
+  commit_name TEXT NOT NULL,
+  position    INTEGER NOT NULL,             -- 0 for the first parent
+  parent      TEXT NOT NULL,
+  PRIMARY KEY (commit_name, position)
+) STRICT, WITHOUT ROWID;
 
 CREATE TABLE paths (
   id   INTEGER PRIMARY KEY,
@@ -93,8 +104,10 @@ CREATE TABLE results (
   status         TEXT NOT NULL,
   error          TEXT,
   answers_id     INTEGER REFERENCES answers,
-  cost           INTEGER,                   -- in the unit of the run's meter
+  nanoseconds    INTEGER,
+  instructions   INTEGER,                   -- 0 unless the run's meter counts them
   function_costs BLOB,                      -- PackedCosts
+  pipeline       BLOB,                      -- PipelineResult, in a zstd frame
   PRIMARY KEY (run_id, position)
 ) STRICT, WITHOUT ROWID;
 )sql";

@@ -1,7 +1,10 @@
 add_subdirectory(scev)
 
-add_library(adapter STATIC adapter/Adapter.cpp adapter/Identities.cpp adapter/Obstacles.cpp
-                           adapter/Preparation.cpp adapter/Reader.cpp adapter/Transcript.cpp)
+add_library(adapter STATIC
+  adapter/Adapter.cpp adapter/Identities.cpp adapter/MeteredPasses.cpp adapter/Obstacles.cpp
+  adapter/Preparation.cpp adapter/Reader.cpp adapter/Transcript.cpp)
+# LLVM tells types apart by the addresses of symbols, which must therefore be its own.
+set_source_files_properties(adapter/MeteredPasses.cpp PROPERTIES COMPILE_OPTIONS -fvisibility=default)
 target_link_libraries(adapter PUBLIC dag llvm)
 
 add_library(llvm-analysis STATIC adapter/LlvmAnalysis.cpp)
@@ -14,17 +17,48 @@ function(add_engine name entry_point analysis)
   add_library(engine-${name} MODULE ${entry_point})
   target_link_libraries(engine-${name} PRIVATE ${analysis})
   set_target_properties(engine-${name} PROPERTIES
-    PREFIX "" OUTPUT_NAME ${name} LIBRARY_OUTPUT_DIRECTORY ${SCEVTRACK_PRIVATE_DIR}/engines)
+    PREFIX "" OUTPUT_NAME ${name} LIBRARY_OUTPUT_DIRECTORY ${SCEVTRACK_PRIVATE_DIR}/engines
+    INSTALL_RPATH_USE_LINK_PATH ON)
+  install(TARGETS engine-${name} DESTINATION lib/scevtrack/engines)
 endfunction()
 add_engine(llvm adapter/LlvmEngine.cpp llvm-analysis)
 add_engine(native adapter/NativeEngine.cpp native-analysis)
 target_compile_definitions(engine-native PRIVATE SCEVTRACK_VERSION="${PROJECT_VERSION}")
 
-add_executable(scevtrack-worker Confinement.cpp Pipeline.cpp Watchdog.cpp main.cpp)
+# `scevtrack engine add` compiles these sources against another LLVM.
+file(GLOB adapter_sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} adapter/*)
+list(FILTER adapter_sources EXCLUDE REGEX "/Native")
+foreach(source ${adapter_sources} proto/answers/Answers.h proto/answers/Dag.h proto/answers/Dag.cpp
+               proto/answers/Hash.h)
+  set(copy ${SCEVTRACK_PRIVATE_DIR}/adapter/${source})
+  add_custom_command(OUTPUT ${copy} DEPENDS ${PROJECT_SOURCE_DIR}/${source}
+    COMMAND ${CMAKE_COMMAND} -E copy ${PROJECT_SOURCE_DIR}/${source} ${copy})
+  list(APPEND adapter_copies ${copy})
+endforeach()
+add_custom_target(adapter-sources DEPENDS ${adapter_copies})
+add_dependencies(engine-llvm adapter-sources)
+install(DIRECTORY ${SCEVTRACK_PRIVATE_DIR}/adapter DESTINATION lib/scevtrack)
+
+add_library(host STATIC host/EngineBuild.cpp host/Engines.cpp host/Files.cpp host/Installation.cpp
+                        host/LlvmConfig.cpp host/Process.cpp host/WorkerCommand.cpp)
+target_link_libraries(host PUBLIC channel)
+
+add_library(meters STATIC meters/Callgrind.cpp meters/Counter.cpp meters/Meter.cpp)
+target_link_libraries(meters PUBLIC host)
+
+add_library(worker OBJECT Confinement.cpp Pipeline.cpp TaskRunner.cpp Watchdog.cpp main.cpp)
+target_link_libraries(worker PUBLIC meters TBB::tbb PkgConfig::seccomp ${CMAKE_DL_LIBS})
+
+function(add_worker name heap)
+  add_executable(${name} ${heap})
+  target_link_libraries(${name} PRIVATE ${ARGN} worker)
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${SCEVTRACK_PRIVATE_DIR})
+  install(TARGETS ${name} DESTINATION lib/scevtrack)
+endfunction()
 # mimalloc comes first, so that it replaces malloc for LLVM too.
-target_link_libraries(scevtrack-worker PRIVATE ${MIMALLOC} channel TBB::tbb PkgConfig::seccomp
-                                               ${CMAKE_DL_LIBS})
-set_target_properties(scevtrack-worker PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${SCEVTRACK_PRIVATE_DIR})
+add_worker(scevtrack-worker FastHeap.cpp ${MIMALLOC})
+add_worker(scevtrack-callgrind-worker RepeatableHeap.cpp)
+add_dependencies(scevtrack-worker scevtrack-callgrind-worker)
 
 add_library(check STATIC EXCLUDE_FROM_ALL
   check/Draft.cpp check/Evaluator.cpp check/Generator.cpp check/Interpreter.cpp check/Operations.cpp

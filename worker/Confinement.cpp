@@ -4,6 +4,7 @@
 
 #include <fcntl.h>
 #include <seccomp.h>
+#include <valgrind/valgrind.h>
 
 #include <cerrno>
 #include <memory>
@@ -19,7 +20,9 @@ void confineProcess() {
   };
   std::unique_ptr<void, decltype(&seccomp_release)> filter(seccomp_init(SCMP_ACT_ALLOW),
                                                            seccomp_release);
-  check(seccomp_attr_set(filter.get(), SCMP_FLTATR_CTL_TSYNC, 1));
+  // Valgrind lacks the call that reaches other threads. Those that exist by now never run LLVM.
+  if (!RUNNING_ON_VALGRIND)
+    check(seccomp_attr_set(filter.get(), SCMP_FLTATR_CTL_TSYNC, 1));
 
   const uint32_t deny = SCMP_ACT_ERRNO(EPERM);
   for (const char *call :

@@ -4,7 +4,7 @@
 
 namespace scevtrack::worker {
 
-/// Applies to all threads, for good. Throws if the kernel refuses.
+/// Applies for good, to this thread and all that it starts. Throws if the kernel refuses.
 void confineProcess();
 
 } // namespace scevtrack::worker

@@ -3,10 +3,12 @@
 
 #include "worker/Link.h"
 #include "worker/Watchdog.h"
+#include "worker/adapter/Engine.h"
 
 namespace scevtrack::worker {
 
 /// Analyses up to `jobs` modules at once, until the server has no more.
-void runPipeline(Link &link, const Engine &engine, Watchdog &watchdog, unsigned jobs);
+void runPipeline(Link &link, const Engine &engine, Watchdog &watchdog, const std::string &meter,
+                 unsigned jobs);
 
 } // namespace scevtrack::worker

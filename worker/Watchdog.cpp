@@ -2,6 +2,7 @@
 
 #include "proto/wire/Bytes.h"
 #include "proto/wire/Limits.h"
+#include "proto/wire/Meters.h"
 
 #include <absl/strings/ascii.h>
 #include <fmt/core.h>
@@ -77,7 +78,11 @@ size_t residentBytes() {
 double timeLimitSeconds(const v1::Options &options, size_t moduleBytes) {
   constexpr size_t baseSeconds = 60;
   constexpr size_t secondsPerMebibyte = 2;
-  size_t byDefault = baseSeconds + secondsPerMebibyte * moduleBytes / limits::mebibyte;
+  constexpr size_t pipelineFactor = 5;
+  constexpr size_t callgrindFactor = 50;
+  size_t byDefault = (baseSeconds + secondsPerMebibyte * moduleBytes / limits::mebibyte) *
+                     (options.pipeline().empty() ? 1 : pipelineFactor) *
+                     (options.meter() == meters::callgrind ? callgrindFactor : 1);
   return options.timeout_seconds() > 0 ? options.timeout_seconds() : static_cast<double>(byDefault);
 }
 
@@ -102,12 +107,6 @@ void Watchdog::Watch::begin(std::string_view activity, std::string_view function
   doing = activity;
   if (!function.empty())
     doing.append(" @").append(function);
-}
-
-uint64_t Watchdog::Watch::readMeter() {
-  timespec now{};
-  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-  return (std::chrono::seconds(now.tv_sec) + std::chrono::nanoseconds(now.tv_nsec)).count();
 }
 
 Watchdog::Watchdog(const v1::Options &options, std::function<void(const v1::LastWords &)> report)

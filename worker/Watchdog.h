@@ -3,7 +3,6 @@
 #pragma once
 
 #include "scevtrack/v1/worker.pb.h"
-#include "worker/adapter/Engine.h"
 
 #include <chrono>
 #include <functional>
@@ -18,15 +17,15 @@ namespace scevtrack::worker {
 class Watchdog {
 public:
   /// Marks its thread as working on a task, for as long as it lives.
-  class Watch final : public Observer {
+  class Watch {
   public:
     Watch(Watchdog &watchdog, uint32_t task, size_t moduleBytes);
     Watch(const Watch &) = delete;
     Watch &operator=(const Watch &) = delete;
-    ~Watch() override;
+    ~Watch();
 
-    void begin(std::string_view activity, std::string_view function) override;
-    uint64_t readMeter() override;
+    /// See Observer.
+    void begin(std::string_view activity, std::string_view function);
 
   private:
     friend Watchdog;

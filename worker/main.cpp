@@ -2,13 +2,16 @@
 #include "proto/answers/Hash.h"
 #include "proto/wire/Bytes.h"
 #include "proto/wire/Error.h"
+#include "proto/wire/Meters.h"
 #include "worker/Confinement.h"
+#include "worker/Heap.h"
 #include "worker/Pipeline.h"
+#include "worker/host/EngineBuild.h"
+#include "worker/meters/Meter.h"
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/numbers.h>
 #include <dlfcn.h>
-#include <mimalloc.h>
 #include <sys/prctl.h>
 #include <sys/utsname.h>
 
@@ -19,8 +22,8 @@ namespace scevtrack::worker {
 namespace {
 
 struct Arguments {
+  std::filesystem::path engineLibrary;
   std::string server;
-  std::string engineLibrary;
   v1::Hello hello;
   pid_t parent = 0;
 };
@@ -29,15 +32,17 @@ Arguments parseArguments(std::span<char *> words) {
   Arguments arguments;
   uint32_t jobs = 0;
   uint64_t batch = 0;
-  if (words.size() != 7 || !absl::SimpleAtoi(words[4], &jobs) ||
-      !absl::SimpleAtoi(words[5], &batch) || !absl::SimpleAtoi(words[6], &arguments.parent) ||
-      !std::getenv(tokenVariable))
+  uint32_t seat = 0;
+  if (words.size() != 8 || !absl::SimpleAtoi(words[4], &jobs) ||
+      !absl::SimpleAtoi(words[5], &batch) || !absl::SimpleAtoi(words[6], &seat) ||
+      !absl::SimpleAtoi(words[7], &arguments.parent) || !std::getenv(tokenVariable))
     throw Error(Error::InvalidArgument, "this program is internal; run `scevtrack worker` instead");
-  arguments.server = words[1];
-  arguments.hello.set_engine(words[2]);
-  arguments.engineLibrary = words[3];
+  arguments.engineLibrary = words[1];
+  arguments.server = words[2];
+  arguments.hello.set_engine(words[3]);
   arguments.hello.set_jobs(jobs);
   arguments.hello.set_batch(batch);
+  arguments.hello.set_seat(seat);
   return arguments;
 }
 
@@ -70,8 +75,8 @@ v1::Analyst describe(const Engine &engine) {
 
 void serve(Link &link, Engine &engine, const v1::Setup &setup, unsigned jobs) {
   const v1::Options &options = setup.options();
-  if (setup.confine() &&
-      (!options.llvm_options().empty() || options.passes() != answers::defaultPasses))
+  if (setup.confine() && (!options.llvm_options().empty() || !options.pipeline().empty() ||
+                          options.passes() != answers::defaultPasses))
     confineProcess();
   Watchdog watchdog(options, [&](const v1::LastWords &words) {
     v1::WorkerMessage message;
@@ -81,30 +86,41 @@ void serve(Link &link, Engine &engine, const v1::Setup &setup, unsigned jobs) {
 
   v1::WorkerMessage message;
   v1::Ready &ready = *message.mutable_ready();
-  if (auto error = engine.configure(
-          {options.passes(), {options.llvm_options().begin(), options.llvm_options().end()}})) {
+  if (auto error = engine.configure({options.passes(),
+                                     {options.llvm_options().begin(), options.llvm_options().end()},
+                                     options.pipeline(),
+                                     options.verify_scev()})) {
     // LLVM reports a bad option's value on standard error, whatever stream it was given.
     ready.set_error(toUtf8(*error + watchdog.recentOutput()));
     absl::StripTrailingAsciiWhitespace(ready.mutable_error());
   }
   link.send(message);
-  runPipeline(link, engine, watchdog, jobs);
+  runPipeline(link, engine, watchdog, options.meter(), jobs);
 }
 
 void work(const Arguments &arguments) {
-  // What one module frees the next one needs, and faulting it back in would be charged to the
-  // engine.
-  mi_option_set(mi_option_decommit_delay, 1000);
+  setUpHeap();
   becomeExpendable(arguments.parent);
+  std::optional<v1::EngineRecord> added = host::readRecord(arguments.engineLibrary.parent_path());
   Engine &engine = loadEngine(arguments.engineLibrary);
   Link link(Connection(arguments.server, std::getenv(tokenVariable)));
 
   v1::WorkerMessage greeting;
-  *greeting.mutable_hello() = arguments.hello;
-  *greeting.mutable_hello()->mutable_analyst() = describe(engine);
+  v1::Hello &hello = *greeting.mutable_hello() = arguments.hello;
+  *hello.mutable_analyst() = describe(engine);
+  if (added)
+    hello.mutable_analyst()->set_engine_build(added->engine().build());
+  // Under valgrind, the other meters would measure valgrind.
+  for (std::string_view meter : meters::all)
+    if ((meter == meters::callgrind) == heapIsRepeatable() && canUseMeter(meter))
+      hello.add_meters(std::string(meter));
   link.send(greeting);
-  if (v1::ServerMessage reply; link.receive(reply))
-    serve(link, engine, reply.setup(), arguments.hello.jobs());
+  if (v1::ServerMessage reply; link.receive(reply)) {
+    // A worker may wait for days. If LLVM was rebuilt meanwhile, its successor takes the batch.
+    if (added && host::llvmHasChanged(*added))
+      return;
+    serve(link, engine, reply.setup(), hello.jobs());
+  }
   link.finish();
 }
 
@@ -114,7 +130,10 @@ void work(const Arguments &arguments) {
 int main(int argc, char **argv) {
   using namespace scevtrack;
   try {
-    worker::work(worker::parseArguments(std::span(argv, argc)));
+    if (argc == 2)
+      fmt::print("{}\n", worker::loadEngine(argv[1]).version());
+    else
+      worker::work(worker::parseArguments(std::span(argv, argc)));
     return EXIT_SUCCESS;
   } catch (const Error &error) {
     if (error.code() == Error::Cancelled)

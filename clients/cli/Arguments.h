@@ -2,6 +2,7 @@
 #pragma once
 
 #include "scevtrack/v1/api.pb.h"
+#include "scevtrack/v1/engine.pb.h"
 
 #include <optional>
 
@@ -28,7 +29,16 @@ struct Arguments {
   v1::Options options;
   std::optional<unsigned> jobs;
   bool values = false;
+  std::string function;
   v1::RunLabels labels;
+  /// Take the labels from git.
+  bool git = false;
+  std::string repository = ".";
+
+  v1::Options baseOptions;
+  std::string baseCommit = "pair-base";
+  std::string newCommit = "pair-new";
+  unsigned rounds = 0;
 
   std::vector<std::string> runs;
   std::string pathPrefix;
@@ -37,6 +47,18 @@ struct Arguments {
   std::optional<unsigned> limit;
   std::optional<unsigned> maxValues;
   unsigned projectDepth = 1;
+  bool markdown = false;
+
+  std::string figure = "exact";
+  std::string loop;
+
+  v1::Engine engine;
+  std::string snapshot;
+  std::string compiler;
+
+  std::string output;
+  std::string root;
+  std::string stage = "raw";
 
   std::string listen = defaultAddress;
 };

@@ -39,6 +39,9 @@ public:
     }
   }
 
+  /// `name`, unless it names no run and git takes it for a commit, as with HEAD~1.
+  std::string runName(const std::string &name);
+
   // For streaming calls.
   Stub &stub() { return *trackerStub; }
   std::unique_ptr<grpc::ClientContext> newContext() const { return connection.newContext(); }
@@ -47,6 +50,7 @@ public:
 private:
   Connection connect(const Arguments &arguments, Storage storage);
 
+  std::string repository;
   std::unique_ptr<server::Server> ownServer;
   Connection connection;
   std::unique_ptr<Stub> trackerStub;

@@ -3,6 +3,8 @@
 #include "proto/wire/Channel.h"
 #include "proto/wire/Error.h"
 #include "server/Server.h"
+#include "worker/host/Files.h"
+#include "worker/host/Installation.h"
 
 #include <fcntl.h>
 #include <unistd.h>
@@ -14,29 +16,11 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::string variable(const char *name) {
-  const char *value = std::getenv(name);
-  return value ? value : "";
-}
-
-fs::path home() {
-  if (fs::path own = variable("SCEVTRACK_HOME"); !own.empty())
-    return own;
-  if (fs::path data = variable("XDG_DATA_HOME"); data.is_absolute())
-    return data / "scevtrack";
-  if (fs::path user = variable("HOME"); !user.empty())
-    return user / ".local/share/scevtrack";
-  throw Error(Error::InvalidArgument, "HOME is not set; set it or SCEVTRACK_HOME");
-}
+using host::homeFolder;
 
 /// The folder is private, since a database holds all the code that was analysed.
 void makeFolderOf(const fs::path &file) {
-  fs::path folder = fs::absolute(file).parent_path();
-  std::error_code error;
-  if (fs::create_directories(folder, error))
-    fs::permissions(folder, fs::perms::owner_all, error);
-  if (error)
-    throw Error(Error::InvalidArgument, "cannot create {}: {}", folder.string(), error.message());
+  host::makePrivateFolder(fs::absolute(file).parent_path());
 }
 
 std::string checkedToken(std::string token, const std::string &source) {
@@ -57,7 +41,7 @@ std::string readToken(const fs::path &path) {
 
 fs::path databasePath(const Arguments &arguments, bool create) {
   fs::path path =
-      arguments.database.empty() ? home() / "scevtrack.db" : fs::path(arguments.database);
+      arguments.database.empty() ? homeFolder() / "scevtrack.db" : fs::path(arguments.database);
   if (create)
     makeFolderOf(path);
   else if (!fs::exists(path))
@@ -67,11 +51,12 @@ fs::path databasePath(const Arguments &arguments, bool create) {
 }
 
 fs::path tokenPath(const Arguments &arguments) {
-  return arguments.tokenFile.empty() ? home() / "token" : fs::path(arguments.tokenFile);
+  return arguments.tokenFile.empty() ? homeFolder() / "token" : fs::path(arguments.tokenFile);
 }
 
 std::string clientToken(const Arguments &arguments) {
-  if (std::string token = variable(tokenVariable); arguments.tokenFile.empty() && !token.empty())
+  if (std::string token = host::variable(tokenVariable);
+      arguments.tokenFile.empty() && !token.empty())
     return checkedToken(token, tokenVariable);
   return readToken(tokenPath(arguments));
 }

@@ -12,6 +12,8 @@ v1::Totals totalsOf(const v1::ModuleResult &module) {
   totals.set_failed_modules(blamesInput(module.status()) || blamesEngine(module.status()));
   totals.set_functions(module.functions_size());
   totals.set_analysis_seconds(module.analysis_seconds());
+  if (module.has_instructions())
+    totals.set_instructions(module.instructions());
   for (const v1::FunctionResult &function : module.functions())
     for (const v1::LoopResult &loop : function.loops()) {
       totals.set_loops(totals.loops() + 1);
@@ -37,10 +39,24 @@ void accumulate(v1::Totals &sum, const v1::Totals &part) {
   sum.set_values(sum.values() + part.values());
   sum.set_recurrences(sum.recurrences() + part.recurrences());
   sum.set_analysis_seconds(sum.analysis_seconds() + part.analysis_seconds());
+  if (part.has_instructions())
+    sum.set_instructions(sum.instructions() + part.instructions());
 }
 
-uint64_t totalOf(const v1::PackedCosts &costs) {
-  return std::reduce(costs.functions().begin(), costs.functions().end(), uint64_t{0});
+Spending spendingOf(const v1::PackedCosts &costs, const v1::PipelineResult &pipeline) {
+  Spending sum{std::reduce(costs.nanoseconds().begin(), costs.nanoseconds().end()),
+               std::reduce(costs.instructions().begin(), costs.instructions().end())};
+  for (const v1::PipelineResult::Share &pass : pipeline.passes()) {
+    sum.nanoseconds += pass.nanoseconds();
+    sum.instructions += pass.instructions();
+  }
+  return sum;
+}
+
+void setSpending(v1::ModuleResult &module, Spending spending) {
+  module.set_analysis_seconds(secondsOf(spending.nanoseconds));
+  if (spending.instructions > 0)
+    module.set_instructions(spending.instructions);
 }
 
 } // namespace scevtrack

@@ -43,16 +43,49 @@ std::vector<ModulePair> pairModules(storage::Database &database, const v1::Run &
   return pairs;
 }
 
-/// Whether equal modules were still equal after each run's passes.
-bool preparedAlike(const v1::Run &base, const v1::Run &next) {
-  const std::string &passes = base.options().passes();
-  return passes == next.options().passes() && (passes.empty() || passes == answers::defaultPasses);
+void requireComparable(const v1::Run &base, const v1::Run &next) {
+  // A run in which no module reached a worker has no scheme.
+  uint32_t baseScheme = base.analyst().hash_scheme();
+  uint32_t nextScheme = next.analyst().hash_scheme();
+  if (baseScheme != nextScheme && baseScheme != 0 && nextScheme != 0)
+    throw Error(
+        Error::FailedPrecondition,
+        "the runs have hash schemes {} and {}; run the older commit again with this release",
+        baseScheme, nextScheme);
+  if (base.options().pipeline().empty() != next.options().pipeline().empty())
+    throw Error(Error::FailedPrecondition,
+                "one of #{} and #{} ran a pipeline and the other the queries; name two runs of one "
+                "workload, as `scevtrack runs` lists them",
+                base.id(), next.id());
 }
 
-Verdicts selection(const google::protobuf::RepeatedPtrField<std::string> &names,
-                   const std::string &byDefault) {
-  Verdicts selected = names.empty() ? Verdicts::named(byDefault) : Verdicts();
-  for (const std::string &name : names)
+/// The losses of an edited loop, but for those that any new bound brings: a loop that now runs 200
+/// times instead of 100 has a looser maximum, and is known just as well.
+Verdicts beyondNewBound(Verdicts verdicts) {
+  using v1::Summary;
+  Verdicts losses = verdicts & Verdicts::withDirection(v1::LOSS);
+  if (!(verdicts & Verdicts{Summary::kExactChangedFieldNumber}).any())
+    return losses;
+  return losses.without({Summary::kMaxLooserFieldNumber, Summary::kMultipleLostFieldNumber,
+                         Summary::kRangesLostFieldNumber, Summary::kFlagsLostFieldNumber});
+}
+
+v1::ModuleResult outlineOf(const storage::StoredResult &result) {
+  v1::ModuleResult module = result.module;
+  if (!result.packedPipeline.empty())
+    module.mutable_pipeline()->set_output_hash(result.pipeline().output_hash());
+  return module;
+}
+
+using Names = google::protobuf::RepeatedPtrField<std::string>;
+
+std::vector<std::string> namesOr(const Names &names, const std::string &byDefault) {
+  return names.empty() ? std::vector{byDefault} : std::vector(names.begin(), names.end());
+}
+
+Verdicts selection(const Names &names) {
+  Verdicts selected;
+  for (const std::string &name : namesOr(names, "change"))
     if (name != "cost")
       selected |= Verdicts::named(name);
   return selected;
@@ -62,39 +95,44 @@ Verdicts selection(const google::protobuf::RepeatedPtrField<std::string> &names,
 
 class Comparer::Index {
 public:
-  Index(storage::Database &database, const v1::Run &base, const v1::Run &next)
-      : database(database), samePreparation(preparedAlike(base, next)) {
+  Index(storage::Database &database, const v1::Run &base, const v1::Run &next,
+        unsigned projectDepth)
+      : database(database), samePreparation(preparedAlike(base, next)), projectDepth(projectDepth) {
+    requireComparable(base, next);
     *overview.mutable_base() = base;
     *overview.mutable_new_() = next;
-    double baseSeconds = 0;
-    double nextSeconds = 0;
+    std::vector<ModulePair> measured;
     for (ModulePair &pair : pairModules(database, base, next)) {
-      if (pair.analysedInBoth()) {
-        baseSeconds += pair.base.module.analysis_seconds();
-        nextSeconds += pair.next.module.analysis_seconds();
-        if (pair.base.answersId == pair.next.answersId) {
-          countLoops(pair.base.totals.loops(), pair.base.totals.loops());
-          continue;
-        }
-      } else if (!pair.judge().any()) {
+      if (pair.judge().any() || pair.base.answersId != pair.next.answersId)
+        modules.push_back(pair);
+      else if (pair.analysedInBoth())
+        countLoops(pair.base.totals.loops(), pair.base.totals.loops());
+      else
         overview.set_modules_failing_in_both(overview.modules_failing_in_both() + 1);
-        continue;
-      }
-      modules.push_back(std::move(pair));
+      if (pair.analysedInBoth())
+        measured.push_back(std::move(pair));
     }
-    *overview.mutable_cost() = judgeCost(base, next, baseSeconds, nextSeconds);
+    *overview.mutable_cost() = judgeCost(database, base, next, measured, projectDepth);
     judgeModules();
   }
 
-  bool isOf(const v1::Run &base, const v1::Run &next) const {
-    return overview.base().id() == base.id() && overview.new_().id() == next.id();
+  bool isOf(const v1::Run &base, const v1::Run &next, unsigned depth) const {
+    return overview.base().id() == base.id() && overview.new_().id() == next.id() &&
+           projectDepth == depth;
+  }
+
+  v1::Comparison withoutChanges(const v1::CompareRequest &request) const {
+    v1::Comparison comparison = overview;
+    applyGate(request, comparison);
+    return comparison;
   }
 
   v1::Comparison answer(const v1::CompareRequest &request) const {
-    v1::Comparison comparison = overview;
-    applyGate(request, comparison);
+    v1::Comparison comparison = withoutChanges(request);
+    if (!request.page_token().empty())
+      clearParts(*comparison.mutable_cost());
 
-    Verdicts wanted = selection(request.only(), "change");
+    Verdicts wanted = selection(request.only());
     size_t first = pageStartOf(request.page_token());
     size_t pageSize = pageSizeOf(request.page_size());
     std::vector<Locator> page;
@@ -132,8 +170,8 @@ private:
   Judgement judgeModule(uint32_t module) const {
     const ModulePair &pair = modules[module];
     Judgement judgement;
-    if (!pair.analysedInBoth()) {
-      judgement.changes.push_back({module, 0, 0, pair.judge().rank(), pair.judge()});
+    if (Verdicts whole = pair.judge(); whole.any()) {
+      judgement.changes.push_back({module, 0, 0, whole.rank(), whole});
       return judgement;
     }
     ModuleDiff diff = diffOf(pair);
@@ -164,17 +202,29 @@ private:
     for (const Locator &change : changes) {
       change.verdicts.countIn(summary);
       allVerdicts |= change.verdicts;
+      Verdicts losses = change.verdicts & Verdicts::withDirection(v1::LOSS);
+      Verdicts unexplained =
+          modules[change.module].edited() ? beyondNewBound(change.verdicts) : losses;
+      unexplainedLosses |= unexplained;
+      overview.set_loops_rebounded(overview.loops_rebounded() +
+                                   (losses.any() && !unexplained.any()));
     }
   }
 
   void applyGate(const v1::CompareRequest &request, v1::Comparison &comparison) const {
-    (allVerdicts & selection(request.fail_on(), "loss"))
-        .appendNames(*comparison.mutable_failed_on());
-    bool gatesCost = request.fail_on().empty() ||
-                     std::ranges::any_of(request.fail_on(), [](const std::string &name) {
-                       return name == "cost" || name == "loss" || name == "change" || name == "any";
-                     });
-    if (gatesCost && comparison.cost().verdict() == v1::Cost::REGRESSED)
+    const v1::Cost &cost = overview.cost();
+    bool regressed = cost.verdict() == v1::Cost::REGRESSED;
+    Verdicts failed;
+    bool failsOnCost = false;
+    for (const std::string &name : namesOr(request.fail_on(), "loss")) {
+      if (name != "cost")
+        failed |= name == "loss" ? unexplainedLosses : allVerdicts & Verdicts::named(name);
+      if (name == "cost" || name == "loss" || name == "change" || name == "any")
+        failsOnCost |=
+            !cost.blow_ups().empty() || (regressed && (name != "loss" || !cost.due_to_edits()));
+    }
+    failed.appendNames(*comparison.mutable_failed_on());
+    if (failsOnCost)
       comparison.add_failed_on("cost");
   }
 
@@ -190,7 +240,7 @@ private:
                      described);
     });
 
-    size_t bytes = 0;
+    size_t bytes = comparison.ByteSizeLong();
     for (v1::Change &change : described) {
       bytes += change.ByteSizeLong();
       if (bytes > limits::pageBytes && !comparison.changes().empty())
@@ -207,11 +257,11 @@ private:
       described[i].set_direction(page[i].verdicts.direction());
       described[i].set_path(pair.path());
     }
-    if (!pair.analysedInBoth()) {
+    if (pair.judge().any()) {
       if (pair.inBase())
-        *described[members[0]].mutable_base_module() = pair.base.module;
+        *described[members[0]].mutable_base_module() = outlineOf(pair.base);
       if (pair.inNext())
-        *described[members[0]].mutable_new_module() = pair.next.module;
+        *described[members[0]].mutable_new_module() = outlineOf(pair.next);
       return;
     }
     ModuleDiff diff = diffOf(pair);
@@ -227,36 +277,36 @@ private:
 
   storage::Database &database;
   bool samePreparation;
+  unsigned projectDepth;
   /// The parts of a response that are the same for every request.
   v1::Comparison overview;
   /// Only those that may differ.
   std::vector<ModulePair> modules;
   std::vector<Locator> changes;
   Verdicts allVerdicts;
+  Verdicts unexplainedLosses;
 };
 
 v1::Comparison Comparer::compare(const v1::Run &base, const v1::Run &next,
                                  const v1::CompareRequest &request) {
-  // A run in which no module reached a worker has no scheme.
-  uint32_t baseScheme = base.analyst().hash_scheme();
-  uint32_t nextScheme = next.analyst().hash_scheme();
-  if (baseScheme != nextScheme && baseScheme != 0 && nextScheme != 0)
-    throw Error(
-        Error::FailedPrecondition,
-        "the runs have hash schemes {} and {}; run the older commit again with this release",
-        baseScheme, nextScheme);
-  return indexFor(base, next)->answer(request);
+  return indexFor(base, next, std::max(request.project_depth(), 1U))->answer(request);
 }
 
-std::shared_ptr<const Comparer::Index> Comparer::indexFor(const v1::Run &base,
-                                                          const v1::Run &next) {
+v1::Comparison Comparer::summarise(const v1::Run &base, const v1::Run &next) {
+  v1::Comparison comparison = Index(database, base, next, 1).withoutChanges({});
+  clearParts(*comparison.mutable_cost());
+  return comparison;
+}
+
+std::shared_ptr<const Comparer::Index> Comparer::indexFor(const v1::Run &base, const v1::Run &next,
+                                                          unsigned projectDepth) {
   {
     std::scoped_lock lock(mutex);
     for (const auto &index : recent)
-      if (index->isOf(base, next))
+      if (index->isOf(base, next, projectDepth))
         return index;
   }
-  auto index = std::make_shared<const Index>(database, base, next);
+  auto index = std::make_shared<const Index>(database, base, next, projectDepth);
   std::scoped_lock lock(mutex);
   recent.push_front(index);
   if (recent.size() > indexesKept)

@@ -18,11 +18,14 @@ public:
 
   v1::Comparison compare(const v1::Run &base, const v1::Run &next,
                          const v1::CompareRequest &request);
+  /// The totals and the default gate, without changes or the parts of the cost.
+  v1::Comparison summarise(const v1::Run &base, const v1::Run &next);
 
 private:
   class Index;
 
-  std::shared_ptr<const Index> indexFor(const v1::Run &base, const v1::Run &next);
+  std::shared_ptr<const Index> indexFor(const v1::Run &base, const v1::Run &next,
+                                        unsigned projectDepth);
 
   storage::Database &database;
   std::mutex mutex;

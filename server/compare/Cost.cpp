@@ -1,33 +1,175 @@
 #include "server/compare/Cost.h"
 
+#include "proto/wire/Limits.h"
+#include "proto/wire/Meters.h"
+#include "proto/wire/Totals.h"
+#include "server/Projects.h"
+#include "server/compare/CostRules.h"
+#include "server/compare/Movers.h"
+#include "storage/Runs.h"
+
 #include <fmt/core.h>
 
 namespace scevtrack::server {
+namespace {
 
-v1::Cost judgeCost(const v1::Run &base, const v1::Run &next, double baseSeconds,
-                   double nextSeconds) {
-  // A busy neighbour on the same core can slow a thread's CPU time by well over half.
-  constexpr double grossRatio = 2;
-  constexpr double grossSeconds = 0.25;
+constexpr uint32_t runsForNoise = 12;
 
-  v1::Cost cost;
-  cost.set_base_seconds(baseSeconds);
-  cost.set_new_seconds(nextSeconds);
-  auto [less, more] = std::minmax(baseSeconds, nextSeconds);
-  if (base.id() == next.id()) {
-    cost.set_verdict(v1::Cost::UNCHANGED);
-    cost.set_explanation("this is one run");
-  } else if (base.analyst().host() != next.analyst().host()) {
-    cost.set_explanation("times from different hosts cannot be compared");
-  } else if (more >= grossRatio * less && more - less >= grossSeconds) {
-    cost.set_verdict(nextSeconds > baseSeconds ? v1::Cost::REGRESSED : v1::Cost::IMPROVED);
-    cost.set_explanation("the change is far beyond the noise between runs");
-  } else {
-    cost.set_explanation(fmt::format("times from separate runs are noisy, so a verdict takes a "
-                                     "factor of {} and {} s",
-                                     grossRatio, grossSeconds));
+using Parts = google::protobuf::RepeatedPtrField<v1::Cost::Part>;
+
+/// Empty if the costs can be compared.
+std::string obstacleBetween(const v1::Run &base, const v1::Run &next) {
+  const std::string &meter = base.options().meter();
+  const std::string &host = base.analyst().host();
+  if (base.id() == next.id())
+    return "";
+  if (meter != next.options().meter())
+    return fmt::format("the meters {} and {} cannot be compared; run both with one --meter", meter,
+                       next.options().meter());
+  if (base.analyst().query_set() != next.analyst().query_set())
+    return "the runs did not ask the same queries; run both with this release";
+  if (!meters::countsInstructions(meter) && (host.empty() || host != next.analyst().host()))
+    return "times from different hosts cannot be compared; run both on one, or count instructions";
+  return "";
+}
+
+Evidence evidenceOf(const v1::Run &base, const v1::Run &next) {
+  const v1::Options &options = base.options();
+  if (base.id() == next.id())
+    return Evidence::OneRun;
+  if (options.meter() == meters::callgrind)
+    return Evidence::ExactCounts;
+  if (meters::countsInstructions(options.meter()))
+    return Evidence::Counts;
+  return base.partner() == next.id() ? Evidence::PairedTimes : Evidence::SeparateTimes;
+}
+
+/// Gives each module's Tally.
+class Scales {
+public:
+  Scales(storage::Database &database, const v1::Run &base, const v1::Run &next)
+      : evidence(evidenceOf(base, next)),
+        inInstructions(meters::countsInstructions(base.options().meter())) {
+    if (!inInstructions)
+      return;
+    // The step that is being judged is no part of the noise.
+    const v1::Run &older = base.id() < next.id() ? base : next;
+    for (const v1::Run &run : storage::earlierRunsLike(database, older, runsForNoise))
+      history.push_back(storage::instructionsByModule(database, run.id()));
   }
+
+  Tally weigh(const ModulePair &pair) const {
+    const auto &[base, next] = pair;
+    if (inInstructions)
+      return {{static_cast<double>(base.module.instructions()),
+               static_cast<double>(next.module.instructions())},
+              stepsOf(base.moduleId)};
+    Tally tally{{base.module.analysis_seconds(), next.module.analysis_seconds()}, {}};
+    if (evidence != Evidence::PairedTimes)
+      return tally;
+    for (int i = 0; i < std::min(base.costs.rounds_size(), next.costs.rounds_size()); ++i)
+      tally.samples.push_back({secondsOf(base.costs.rounds(i)), secondsOf(next.costs.rounds(i))});
+    return tally.samples.empty() ? Tally() : tally;
+  }
+
+  const Evidence evidence;
+  const bool inInstructions;
+
+private:
+  /// A step counts only where both its runs had this very content.
+  std::vector<Sample> stepsOf(int64_t moduleId) const {
+    std::vector<Sample> steps;
+    for (size_t i = 1; i < history.size(); ++i) {
+      auto before = history[i].find(moduleId);
+      auto after = history[i - 1].find(moduleId);
+      steps.push_back(
+          before == history[i].end() || after == history[i - 1].end()
+              ? Sample()
+              : Sample{static_cast<double>(before->second), static_cast<double>(after->second)});
+    }
+    return steps;
+  }
+
+  /// Newest first.
+  std::vector<std::unordered_map<int64_t, uint64_t>> history;
+};
+
+template <class Message>
+void setFigures(Message &message, const Tally &tally, const Ruling &ruling) {
+  message.set_base(tally.total.base);
+  message.set_new_(tally.total.next);
+  message.set_verdict(ruling.verdict);
+  if (ruling.interval) {
+    message.mutable_interval()->set_low(ruling.interval->low);
+    message.mutable_interval()->set_high(ruling.interval->high);
+  }
+}
+
+void listParts(const std::map<std::string, Tally> &tallies, Evidence evidence, Extent extent,
+               Parts &out) {
+  std::vector<v1::Cost::Part> parts;
+  for (const auto &[name, tally] : tallies) {
+    parts.emplace_back().set_name(name);
+    setFigures(parts.back(), tally, rule(evidence, extent, tally, tallies.size()));
+  }
+  std::ranges::stable_sort(parts, std::greater(), [](const v1::Cost::Part &part) {
+    return std::pair(part.verdict() == v1::Cost::REGRESSED || part.verdict() == v1::Cost::IMPROVED,
+                     movementOf(part));
+  });
+  size_t bytes = 0;
+  for (v1::Cost::Part &part : parts)
+    if ((bytes += part.ByteSizeLong()) <= limits::pageBytes / 4)
+      *out.Add() = std::move(part);
+}
+
+} // namespace
+
+v1::Cost judgeCost(storage::Database &database, const v1::Run &base, const v1::Run &next,
+                   std::span<const ModulePair> modules, unsigned projectDepth) {
+  v1::Cost cost;
+  for (const ModulePair &pair : modules) {
+    cost.set_base_seconds(cost.base_seconds() + pair.base.module.analysis_seconds());
+    cost.set_new_seconds(cost.new_seconds() + pair.next.module.analysis_seconds());
+    cost.set_edited_modules(cost.edited_modules() + pair.edited());
+  }
+  cost.set_explanation(modules.empty() ? "no module was analysed in both runs"
+                                       : obstacleBetween(base, next));
+  if (!cost.explanation().empty())
+    return cost;
+
+  Scales scales(database, base, next);
+  Tally corpus;
+  Tally unedited;
+  std::map<std::string, Tally> byProject;
+  std::map<std::string, Tally> byModule;
+  for (const ModulePair &pair : modules) {
+    Tally tally = scales.weigh(pair);
+    if (tally.total.base == 0 && tally.total.next == 0)
+      continue;
+    corpus += tally;
+    if (!pair.edited())
+      unedited += tally;
+    byProject[projectOf(pair.path(), projectDepth)] += tally;
+    byModule[pair.path()] = std::move(tally);
+  }
+
+  Ruling ruling = rule(scales.evidence, Extent::Corpus, corpus);
+  setFigures(cost, corpus, ruling);
+  cost.set_unit(scales.inInstructions ? "instructions" : "seconds");
+  cost.set_explanation(ruling.explanation);
+  cost.set_due_to_edits(ruling.verdict == v1::Cost::REGRESSED &&
+                        !isGross(corpus.total, scales.inInstructions) &&
+                        rule(scales.evidence, Extent::Corpus, unedited).verdict != ruling.verdict);
+  listParts(byProject, scales.evidence, Extent::Project, *cost.mutable_projects());
+  listParts(byModule, scales.evidence, Extent::Module, *cost.mutable_modules());
+  listMovers(database, modules, scales.inInstructions, cost);
   return cost;
+}
+
+void clearParts(v1::Cost &cost) {
+  for (Parts *parts : {cost.mutable_projects(), cost.mutable_modules(), cost.mutable_functions(),
+                       cost.mutable_blow_ups(), cost.mutable_passes()})
+    *parts = Parts();
 }
 
 } // namespace scevtrack::server

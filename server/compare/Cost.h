@@ -1,12 +1,15 @@
-// The verdict on what two runs cost.
+// The verdicts on what two runs cost.
 #pragma once
 
-#include "scevtrack/v1/comparison.pb.h"
+#include "server/compare/ModuleDiff.h"
 
 namespace scevtrack::server {
 
-/// The times are those of the modules that both runs analysed.
-v1::Cost judgeCost(const v1::Run &base, const v1::Run &next, double baseSeconds,
-                   double nextSeconds);
+/// `modules` are those that both runs analysed.
+v1::Cost judgeCost(storage::Database &database, const v1::Run &base, const v1::Run &next,
+                   std::span<const ModulePair> modules, unsigned projectDepth);
+
+/// Leaves only what concerns the corpus as a whole.
+void clearParts(v1::Cost &cost);
 
 } // namespace scevtrack::server

@@ -1,5 +1,7 @@
 #include "server/compare/Matching.h"
 
+#include "proto/answers/Hash.h"
+
 #include <algorithm>
 #include <map>
 
@@ -37,6 +39,9 @@ public:
     partners[next] = base;
   }
 
+  bool isDone() const { return std::ranges::all_of(partners, &std::optional<size_t>::has_value); }
+  std::optional<size_t> partnerOf(size_t next) const { return partners[next]; }
+
   std::vector<Match> matches() const {
     std::vector<Match> all;
     all.reserve(partners.size());
@@ -52,6 +57,45 @@ private:
   std::vector<bool> baseTaken;
   std::vector<std::optional<size_t>> partners;
 };
+
+/// For each loop, a hash of its body that is the same under every engine.
+std::vector<uint64_t> bodiesOf(const answers::Function &function) {
+  std::vector<uint64_t> bodies(function.loops.size());
+  for (const answers::Value &value : function.values) {
+    // Slot numbers, and the digits that make a name unique, shift with any edit.
+    std::string_view name = function.symbol(value.symbol).name;
+    name = name.substr(0, name.find_last_not_of("0123456789") + 1);
+    bodies[value.loop] =
+        answers::mix(answers::mix(bodies[value.loop], std::hash<std::string_view>()(name)),
+                     function.dag[value.expression].width);
+  }
+  return bodies;
+}
+
+/// An edit shifts the lines below it, so each loop is looked for where its nearest neighbour that
+/// has a partner leads: first the one before it, then the one after.
+void pairByLocation(Matcher &matcher, const answers::Function &base,
+                    const answers::Function &next) {
+  size_t count = next.loops.size();
+  for (bool forwards : {true, false}) {
+    std::vector<int64_t> shifts(count);
+    int64_t shift = 0;
+    for (size_t step = 0; step < count; ++step) {
+      size_t i = forwards ? step : count - 1 - step;
+      if (std::optional<size_t> partner = matcher.partnerOf(i))
+        shift = int64_t{next.loops[i].line} - base.loops[*partner].line;
+      shifts[i] = shift;
+    }
+    auto place = [](const answers::Loop &loop, int64_t moved, int64_t nowhere) {
+      return std::tuple(std::string_view(loop.file), loop.line == 0 ? nowhere : loop.line - moved,
+                        loop.depth);
+    };
+    using Limits = std::numeric_limits<int64_t>;
+    matcher.pairBy([&](size_t i) { return place(base.loops[i], 0, Limits::min()); },
+                   [&](size_t i) { return place(next.loops[i], shifts[i], Limits::max()); },
+                   Matcher::Groups::OfEqualSize);
+  }
+}
 
 } // namespace
 
@@ -79,6 +123,14 @@ std::vector<Match> matchLoops(const answers::Function &base, const answers::Func
 
   // Ordinals are trusted only where no loop of that shape came or went.
   round(shape, Matcher::Groups::OfEqualSize);
+  if (matcher.isDone())
+    return matcher.matches();
+  std::vector<uint64_t> baseBodies = bodiesOf(base);
+  std::vector<uint64_t> nextBodies = bodiesOf(next);
+  matcher.pairBy([&](size_t i) { return std::pair(shape(base, base.loops[i]), baseBodies[i]); },
+                 [&](size_t i) { return std::pair(shape(next, next.loops[i]), nextBodies[i]); },
+                 Matcher::Groups::OfEqualSize);
+  pairByLocation(matcher, base, next);
   round(depth, Matcher::Groups::OfEqualSize);
   round(
       [&](const Function &function, const answers::Loop &loop) {

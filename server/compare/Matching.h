@@ -19,7 +19,7 @@ struct Match {
 std::vector<Match> matchFunctions(const answers::Module &base, const answers::Module &next);
 
 /// By identity. A loop whose own exit test was edited has a new identity, so what is left over is
-/// matched by its place among the others.
+/// matched by its body, its source location and its place among the others.
 std::vector<Match> matchLoops(const answers::Function &base, const answers::Function &next);
 
 /// By key.

@@ -19,8 +19,9 @@ struct ModulePair {
   bool analysedInBoth() const {
     return base.module.status() == v1::OK && next.module.status() == v1::OK;
   }
+  bool edited() const { return base.moduleId != next.moduleId; }
 
-  /// The verdicts on the module as a whole, which are none if it was analysed in both runs.
+  /// The verdicts on the module as a whole.
   Verdicts judge() const {
     using v1::Summary;
     if (!inBase() || !inNext())
@@ -32,9 +33,17 @@ struct ModulePair {
     if (blamesEngine(before) != blamesEngine(after))
       return {blamesEngine(after) ? Summary::kModulesNewlyFailingFieldNumber
                                   : Summary::kModulesFixedFieldNumber};
+    if (analysedInBoth() && base.pipeline().output_hash() != next.pipeline().output_hash())
+      return {Summary::kOutputChangedFieldNumber};
     return {};
   }
 };
+
+/// Whether equal modules were still equal after each run's passes.
+inline bool preparedAlike(const v1::Run &base, const v1::Run &next) {
+  const std::string &passes = base.options().passes();
+  return passes == next.options().passes() && (passes.empty() || passes == answers::defaultPasses);
+}
 
 /// The answers of a module that both runs analysed, function by function.
 class ModuleDiff {

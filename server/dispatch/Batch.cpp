@@ -1,6 +1,7 @@
 #include "server/dispatch/Batch.h"
 
 #include "proto/wire/Limits.h"
+#include "proto/wire/Meters.h"
 
 namespace scevtrack::server {
 namespace {
@@ -29,6 +30,7 @@ v1::TaskResult failedResult(uint32_t task, const std::optional<v1::LastWords> &l
 void Batch::add(Task task) {
   std::scoped_lock lock(mutex);
   waiting.push_back({std::move(task)});
+  ++added;
   ++unfinished;
   workChanged.notify_all();
 }
@@ -70,22 +72,45 @@ v1::Analyst Batch::analyst() const {
   return firstAnalyst.value_or(v1::Analyst());
 }
 
-std::optional<Batch::WorkerId> Batch::join(const v1::Hello &hello) {
-  std::scoped_lock lock(mutex);
-  if (over() || hello.engine() != batchOptions.engine())
-    return std::nullopt;
+const char *Batch::objectionTo(const v1::Hello &hello) const {
+  const std::string &meter = batchOptions.meter();
+  if (!meter.empty() && std::ranges::count(hello.meters(), meter) == 0)
+    return "the worker cannot use this meter";
   const v1::Analyst &analyst = hello.analyst();
-  if (!firstAnalyst)
-    firstAnalyst = analyst;
-  if (analyst.engine_version() != firstAnalyst->engine_version() ||
-      analyst.hash_scheme() != firstAnalyst->hash_scheme() ||
-      analyst.query_set() != firstAnalyst->query_set())
+  if (firstAnalyst && (analyst.engine_version() != firstAnalyst->engine_version() ||
+                       analyst.engine_build() != firstAnalyst->engine_build() ||
+                       analyst.hash_scheme() != firstAnalyst->hash_scheme() ||
+                       analyst.query_set() != firstAnalyst->query_set()))
+    return "the engine is no longer the build that the work began with";
+  return nullptr;
+}
+
+std::optional<Batch::WorkerId> Batch::join(const v1::Hello &hello) {
+  std::unique_lock lock(mutex);
+  bool own = hello.batch() != 0;
+  if (over() || hello.engine() != batchOptions.engine() || (isPrivate && !own))
     return std::nullopt;
+  if (!begun && workers.empty())
+    firstAnalyst.reset();
+  if (const char *objection = objectionTo(hello)) {
+    lock.unlock();
+    if (own)
+      abort(Error(Error::FailedPrecondition, "{}", objection));
+    return std::nullopt;
+  }
+  if (!firstAnalyst)
+    firstAnalyst = hello.analyst();
+  if (firstAnalyst->host() != hello.analyst().host())
+    firstAnalyst->clear_host();
 
   Worker &worker = workers[nextWorker];
-  worker.window = tasksPerJob * std::clamp(hello.jobs(), 1U, limits::jobs);
-  worker.startedForBatch = hello.batch() != 0;
-  ownWorkers.joined += worker.startedForBatch;
+  // Beside valgrind a round trip is nothing, and the largest modules must not all go to one worker.
+  worker.window = (batchOptions.meter() == meters::callgrind ? 1 : tasksPerJob) *
+                  std::clamp(hello.jobs(), 1U, limits::jobs);
+  if (own) {
+    worker.seat = hello.seat();
+    ++seats[hello.seat()].joined;
+  }
   return nextWorker++;
 }
 
@@ -112,6 +137,7 @@ std::optional<Batch::Task> Batch::take(WorkerId id) {
       worker.held.emplace(task.id, std::move(queue->front()));
       queue->pop_front();
       ++worker.tasksTaken;
+      begun = true;
       return task;
     }
     workChanged.wait(lock);
@@ -147,8 +173,10 @@ void Batch::leave(WorkerId id, const std::optional<v1::LastWords> &lastWords) {
     else
       suspects.push_back(std::move(entry));
   }
-  ownWorkers.left += worker.startedForBatch;
-  ownWorkers.worked += worker.startedForBatch && worker.tasksTaken > 0;
+  if (worker.seat) {
+    ++seats[*worker.seat].left;
+    seats[*worker.seat].worked += worker.tasksTaken > 0;
+  }
   workChanged.notify_all();
   attendanceChanged.notify_all();
 }
@@ -164,13 +192,21 @@ void Batch::deliver(v1::TaskResult result) {
     attendanceChanged.notify_all();
 }
 
-Batch::Attendance Batch::attendance(const Attendance &known, std::chrono::milliseconds patience) {
+Batch::Attendance Batch::attendance(const Attendance &known, std::chrono::milliseconds patience,
+                                    uint32_t seat) {
   std::unique_lock lock(mutex);
+  Attendance &now = seats[seat];
   attendanceChanged.wait_for(lock, patience, [&] {
-    ownWorkers.over = over();
-    return ownWorkers != known;
+    now.over = over();
+    return now != known;
   });
-  return ownWorkers;
+  return now;
+}
+
+bool Batch::awaitTasks(size_t count) {
+  std::unique_lock lock(mutex);
+  workChanged.wait(lock, [&] { return over() || added > count; });
+  return !over();
 }
 
 bool Batch::isOver() const {

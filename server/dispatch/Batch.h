@@ -35,7 +35,9 @@ public:
     std::function<std::string()> load;
   };
 
-  explicit Batch(v1::Options options) : batchOptions(std::move(options)) {}
+  /// A private batch takes only the workers that were started for it.
+  explicit Batch(v1::Options options, bool isPrivate = false)
+      : batchOptions(std::move(options)), isPrivate(isPrivate) {}
 
   const v1::Options &options() const { return batchOptions; }
 
@@ -57,7 +59,8 @@ public:
 
   // For workers.
 
-  /// Refuses a worker whose engine differs from the batch's or from the first worker's.
+  /// Refuses a worker that lacks the meter, or whose engine differs from the batch's or from the
+  /// first worker's. Refusing one that was started for the batch aborts the batch.
   std::optional<WorkerId> join(const v1::Hello &hello);
   /// Waits until the worker should have another task. Returns none once the batch is over or the
   /// worker has left.
@@ -78,8 +81,11 @@ public:
 
     bool operator==(const Attendance &) const = default;
   };
-  /// Counts only workers that were started for this batch. Waits up to `patience` for a change.
-  Attendance attendance(const Attendance &known, std::chrono::milliseconds patience);
+  /// Counts only workers that were started for this seat. Waits up to `patience` for a change.
+  Attendance attendance(const Attendance &known, std::chrono::milliseconds patience,
+                        uint32_t seat = 0);
+  /// Waits until more than `count` tasks have been added. False if the batch ends first.
+  bool awaitTasks(size_t count);
   bool isOver() const;
 
 private:
@@ -90,17 +96,20 @@ private:
   };
   struct Worker {
     size_t window = 0;
-    bool startedForBatch = false;
+    /// For one that was started for this batch.
+    std::optional<uint32_t> seat;
     size_t tasksTaken = 0;
     std::map<uint32_t, Entry> held;
   };
 
   bool over() const { return failure || (closed && unfinished == 0); }
+  const char *objectionTo(const v1::Hello &hello) const;
   bool backlogged() const;
   std::deque<Entry> *queueFor(const Worker &worker);
   void deliver(v1::TaskResult result);
 
   const v1::Options batchOptions;
+  const bool isPrivate;
   mutable std::mutex mutex;
   std::condition_variable workChanged;
   std::condition_variable resultsChanged;
@@ -110,11 +119,13 @@ private:
   std::deque<Entry> suspects;
   std::map<WorkerId, Worker> workers;
   WorkerId nextWorker = 0;
+  size_t added = 0;
   size_t unfinished = 0;
+  bool begun = false;
   bool closed = false;
   std::optional<Error> failure;
   std::optional<v1::Analyst> firstAnalyst;
-  Attendance ownWorkers;
+  std::map<uint32_t, Attendance> seats;
 
   std::vector<v1::TaskResult> results;
   size_t resultBytes = 0;

@@ -66,6 +66,8 @@ private:
     while (stream.Read(&message)) {
       if (message.has_last_words() && blamesEngine(message.last_words().status()))
         lastWords = message.last_words();
+      if (message.ready().has_error())
+        batch.abort(Error(Error::Internal, "{}", message.ready().error()));
       v1::Status status = message.result().status();
       if (status != v1::OK && !blamesInput(status))
         return;

@@ -1,5 +1,7 @@
 #include "server/dispatch/Dispatcher.h"
 
+#include "worker/host/WorkerCommand.h"
+
 #include <spdlog/spdlog.h>
 
 namespace scevtrack::server {
@@ -16,20 +18,20 @@ constexpr unsigned mostFailedStarts = 5;
 Error stoppingError() { return {Error::Unavailable, "the server is stopping"}; }
 
 /// Keeps one worker alive until the batch is over.
-void keepWorkerAlive(Batch &batch, const WorkerSpec &spec) {
+void keepWorkerAlive(Batch &batch, const host::WorkerSpec &spec) {
   Batch::Attendance now;
   unsigned failedStarts = 0;
   while (!now.over) {
     Batch::Attendance before = now;
     std::optional<int> status;
     {
-      WorkerProcess worker(spec);
+      host::Process worker = host::startWorker(spec);
       while (!now.over && now.left == before.left && !(status = worker.poll()))
-        now = batch.attendance(now, 20ms);
+        now = batch.attendance(now, 20ms, spec.seat);
     }
     // Its tasks must be back before the next worker asks for some.
     do
-      now = batch.attendance(now, now.left < now.joined ? 20ms : 0ms);
+      now = batch.attendance(now, now.left < now.joined ? 20ms : 0ms, spec.seat);
     while (!now.over && now.left < now.joined);
 
     failedStarts = now.worked == before.worked ? failedStarts + 1 : 0;
@@ -43,8 +45,8 @@ void keepWorkerAlive(Batch &batch, const WorkerSpec &spec) {
 
 } // namespace
 
-Dispatcher::Posting::Posting(Dispatcher &dispatcher, v1::Options options)
-    : dispatcher(dispatcher), posted(std::make_shared<Batch>(std::move(options))) {
+Dispatcher::Posting::Posting(Dispatcher &dispatcher, v1::Options options, bool isPrivate)
+    : dispatcher(dispatcher), posted(std::make_shared<Batch>(std::move(options), isPrivate)) {
   std::scoped_lock lock(dispatcher.mutex);
   if (dispatcher.stopping)
     throw stoppingError();
@@ -54,7 +56,9 @@ Dispatcher::Posting::Posting(Dispatcher &dispatcher, v1::Options options)
   id = ++dispatcher.lastId;
   dispatcher.batches.emplace(id, posted);
   dispatcher.changed.notify_all();
-  if (dispatcher.localJobs > 0)
+  if (isPrivate)
+    supervisor = std::jthread([this] { this->dispatcher.staff(*posted, id); });
+  else if (dispatcher.localJobs > 0)
     supervisor = std::jthread([this] { this->dispatcher.supervise(*posted, id); });
 }
 
@@ -102,14 +106,26 @@ bool Dispatcher::awaitTurn(const Batch &batch) {
   return true;
 }
 
+void Dispatcher::staff(Batch &batch, uint64_t id) {
+  const v1::Options &options = batch.options();
+  host::WorkerSpec spec{address, token, options.engine(), options.meter(), options.jobs(), id};
+  std::vector<std::jthread> keepers;
+  // The first starts at once, and each further one only when there is work for it.
+  for (; spec.seat < spec.processes() && (spec.seat == 0 || batch.awaitTasks(spec.seat));
+       ++spec.seat)
+    keepers.emplace_back([&batch, spec] {
+      try {
+        keepWorkerAlive(batch, spec);
+      } catch (const std::exception &error) {
+        batch.abort(Error(Error::Internal, "{}", error.what()));
+      }
+    });
+}
+
 void Dispatcher::supervise(Batch &batch, uint64_t id) {
   if (!awaitTurn(batch))
     return;
-  try {
-    keepWorkerAlive(batch, {address, token, batch.options().engine(), batch.options().jobs(), id});
-  } catch (const std::exception &error) {
-    batch.abort(Error(Error::Internal, "{}", error.what()));
-  }
+  staff(batch, id);
   std::scoped_lock lock(mutex);
   --localWorkers;
   changed.notify_all();

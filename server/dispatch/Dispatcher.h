@@ -2,7 +2,6 @@
 #pragma once
 
 #include "server/dispatch/Batch.h"
-#include "server/dispatch/WorkerProcess.h"
 
 #include <thread>
 
@@ -14,8 +13,9 @@ public:
   /// Keeps a batch open to workers. Destroying it aborts the batch, if that is not over.
   class Posting {
   public:
-    /// Throws if the server has too many batches, or is stopping.
-    Posting(Dispatcher &dispatcher, v1::Options options);
+    /// Throws if the server has too many batches, or is stopping. A private batch gets a worker of
+    /// the server's own at once, on the cores of the calling thread, and no other.
+    Posting(Dispatcher &dispatcher, v1::Options options, bool isPrivate = false);
     Posting(const Posting &) = delete;
     Posting &operator=(const Posting &) = delete;
     ~Posting();
@@ -51,6 +51,7 @@ public:
 
 private:
   void supervise(Batch &batch, uint64_t id);
+  void staff(Batch &batch, uint64_t id);
   bool awaitTurn(const Batch &batch);
 
   const std::string token;

@@ -1,17 +1,18 @@
 #include "worker/adapter/Adapter.h"
 
+#include "worker/adapter/MeteredPasses.h"
 #include "worker/adapter/Preparation.h"
 #include "worker/adapter/Reader.h"
 
 #include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/IR/Module.h>
-#include <llvm/TargetParser/Triple.h>
 
 using namespace llvm;
 
 namespace scevtrack::adapter {
 
-std::optional<std::string> Adapter::configure(const EngineSettings &settings) {
+std::optional<std::string> Adapter::configure(const EngineSettings &wanted) {
+  settings = wanted;
   // LLVM would exit quietly. An abort reaches the worker's crash handler, with the message.
   install_fatal_error_handler([](void *, const char *reason, bool) {
     errs() << "LLVM ERROR: " << reason << '\n';
@@ -21,14 +22,15 @@ std::optional<std::string> Adapter::configure(const EngineSettings &settings) {
   if (auto complaint = applyLlvmOptions(settings.llvmOptions))
     return "bad LLVM option: " + *complaint;
 
-  passes = settings.passes;
-  if (needsPassManager()) {
-    LLVMContext context;
-    Module empty("empty", context);
-    if (auto complaint = runPasses(empty, passes))
+  for (const std::string &passes : {needsPassManager() ? settings.passes : "", settings.pipeline})
+    if (auto complaint = passes.empty() ? std::nullopt : checkPasses(passes))
       return "bad pass pipeline: " + *complaint;
-  }
   return std::nullopt;
+}
+
+bool Adapter::needsPassManager() const {
+  return !settings.passes.empty() &&
+         (settings.passes != answers::defaultPasses || !settings.pipeline.empty());
 }
 
 Outcome Adapter::analyze(const std::string &content, Observer &observer) const {
@@ -40,10 +42,14 @@ Outcome Adapter::analyze(const std::string &content, Observer &observer) const {
   for (const std::unique_ptr<Module> &module : input.modules) {
     if (needsPassManager()) {
       observer.begin("running the passes");
-      if (auto complaint = runPasses(*module, passes))
+      if (auto complaint = runPasses(*module, settings.passes))
         report_fatal_error(Twine(*complaint));
     }
-    analyzeModule(*module, observer, outcome);
+    if (settings.pipeline.empty())
+      analyzeModule(*module, observer, outcome);
+    else
+      meterPasses(*module, settings, observer,
+                  outcome.pipeline ? *outcome.pipeline : outcome.pipeline.emplace());
   }
   observer.begin("freeing the module");
   return outcome;
@@ -60,16 +66,16 @@ void Adapter::analyzeModule(Module &module, Observer &observer, Outcome &outcome
     LoopInfo loopInfo(dominators);
     if (loopInfo.empty())
       continue;
-    if (passes == answers::defaultPasses)
+    if (settings.passes == answers::defaultPasses)
       promoteStackSlots(function, dominators);
     TargetLibraryInfo libraries(target, &function);
     Subject subject(function, dominators, loopInfo, libraries);
 
-    uint64_t cost = 0;
+    Cost cost;
     auto metered = [&](auto work) {
-      uint64_t start = observer.readMeter();
+      observer.startMeter();
       work();
-      cost += observer.readMeter() - start;
+      cost += observer.stopMeter();
     };
     std::unique_ptr<Analysis> analysis;
     metered([&] { analysis = analyser(subject); });

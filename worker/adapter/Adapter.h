@@ -12,16 +12,16 @@ public:
       : engineVersion(std::move(engineVersion)), analyser(analyser) {}
 
   std::string version() const override { return engineVersion; }
-  std::optional<std::string> configure(const EngineSettings &settings) override;
+  std::optional<std::string> configure(const EngineSettings &wanted) override;
   Outcome analyze(const std::string &content, Observer &observer) const override;
 
 private:
   void analyzeModule(llvm::Module &module, Observer &observer, Outcome &outcome) const;
-  bool needsPassManager() const { return !passes.empty() && passes != answers::defaultPasses; }
+  bool needsPassManager() const;
 
   std::string engineVersion;
   Analyser analyser;
-  std::string passes;
+  EngineSettings settings;
 };
 
 } // namespace scevtrack::adapter

@@ -4,6 +4,7 @@
 
 #include "proto/answers/Answers.h"
 
+#include <map>
 #include <optional>
 
 namespace scevtrack {
@@ -11,6 +12,30 @@ namespace scevtrack {
 struct EngineSettings {
   std::string passes;
   std::vector<std::string> llvmOptions;
+  /// The workload, in place of the standard query set.
+  std::string pipeline;
+  bool verifyScev = false;
+};
+
+struct Cost {
+  uint64_t nanoseconds = 0;
+  /// 0 unless the meter counts them.
+  uint64_t instructions = 0;
+
+  Cost &operator+=(const Cost &other) {
+    nanoseconds += other.nanoseconds;
+    instructions += other.instructions;
+    return *this;
+  }
+};
+
+struct PipelineOutcome {
+  using Shares = std::map<std::string, Cost, std::less<>>;
+
+  /// The resulting IR, as text.
+  std::string output;
+  Shares passes;
+  Shares functions;
 };
 
 /// Why a module was not analysed.
@@ -25,7 +50,8 @@ struct Outcome {
   std::optional<InputFault> fault;
   answers::Module answers;
   /// What the standard query set cost, for each function of `answers`.
-  std::vector<uint64_t> costs;
+  std::vector<Cost> costs;
+  std::optional<PipelineOutcome> pipeline;
 };
 
 /// The worker's view of one analysis, used on the analysing thread.
@@ -35,8 +61,9 @@ public:
 
   /// Says what is about to be done, and to what, for the message if it never ends.
   virtual void begin(std::string_view activity, std::string_view function = {}) = 0;
-  /// The thread's cost so far.
-  virtual uint64_t readMeter() = 0;
+  virtual void startMeter() = 0;
+  /// Returns the thread's cost since `startMeter`.
+  virtual Cost stopMeter() = 0;
 };
 
 class Engine {

@@ -1,7 +1,8 @@
-// LLVM's ScalarEvolution as an engine. No other file of the product includes its headers.
+// LLVM's ScalarEvolution as an engine.
 #include "worker/adapter/Analysis.h"
 #include "worker/adapter/DagBuilder.h"
 #include "worker/adapter/Obstacles.h"
+#include "worker/adapter/Versions.h"
 
 #include <llvm/Analysis/AssumptionCache.h>
 #include <llvm/Analysis/ScalarEvolution.h>
@@ -18,16 +19,12 @@ using answers::Op;
 
 Op operatorOf(const SCEV &expression) {
   switch (expression.getSCEVType()) {
-  case scVScale:
-    return Op::VScale;
   case scTruncate:
     return Op::Trunc;
   case scZeroExtend:
     return Op::ZExt;
   case scSignExtend:
     return Op::SExt;
-  case scPtrToInt:
-    return Op::PtrToInt;
   case scAddExpr:
     return Op::Add;
   case scMulExpr:
@@ -47,6 +44,8 @@ Op operatorOf(const SCEV &expression) {
   case scSequentialUMinExpr:
     return Op::UMinSeq;
   default:
+    if (std::optional<Op> op = versionedOperatorOf(expression.getSCEVType()))
+      return *op;
     report_fatal_error("scevtrack does not know this kind of SCEV node");
   }
 }
@@ -67,12 +66,15 @@ public:
   Translator(ScalarEvolution &evolution, Transcript &transcript, size_t expectedNodes)
       : evolution(evolution), transcript(transcript), nodes(expectedNodes) {}
 
-  NodeId translate(const SCEV *root) {
+  NodeId translate(ScevOperand use) {
+    const SCEV *root = use;
     if (isa<SCEVCouldNotCompute>(root))
       return noNode;
-    return nodes.copy(root, [&](const SCEV &node, ArrayRef<NodeId> operands) {
+    return asUsed(use, nodes.copy(root, [&](const SCEV &node, MutableArrayRef<NodeId> operands) {
+      for (size_t i = 0; i < operands.size(); ++i)
+        operands[i] = asUsed(node.operands()[i], operands[i]);
       return translateOne(node, operands);
-    });
+    }));
   }
 
   void translate(const SCEVPredicate &predicate, std::vector<NodeId> &conditions) {
@@ -92,6 +94,16 @@ public:
   }
 
 private:
+  /// A use that has flags of its own gets a copy of the node, with those too.
+  NodeId asUsed(ScevOperand use, NodeId id) {
+    answers::Dag &dag = transcript.dag();
+    answers::Node node = dag[id];
+    if ((flagsOfUse(use) & ~node.flags) == 0)
+      return id;
+    std::vector<NodeId> operands(dag.operandsOf(id).begin(), dag.operandsOf(id).end());
+    return dag.add(node.op, node.width, operands, node.flags | flagsOfUse(use), node.detail);
+  }
+
   NodeId translateOne(const SCEV &expression, ArrayRef<NodeId> operands) {
     if (const auto *constant = dyn_cast<SCEVConstant>(&expression))
       return transcript.constant(constant->getAPInt());
@@ -99,13 +111,13 @@ private:
     if (const auto *unknown = dyn_cast<SCEVUnknown>(&expression))
       return transcript.opaque(*unknown->getValue(), width);
 
+    Op op = operatorOf(expression);
     uint32_t detail = 0;
     if (const auto *recurrence = dyn_cast<SCEVAddRecExpr>(&expression))
       detail = transcript.symbolOf(*recurrence->getLoop());
-    else if (const auto *cast = dyn_cast<SCEVPtrToIntExpr>(&expression))
-      detail = cast->getOperand()->getType()->getPointerAddressSpace();
-    return transcript.dag().add(operatorOf(expression), width, operands, flagsOf(expression),
-                                detail);
+    else if (op == Op::PtrToInt)
+      detail = expression.operands()[0]->getType()->getPointerAddressSpace();
+    return transcript.dag().add(op, width, operands, flagsOf(expression), detail);
   }
 
   ScalarEvolution &evolution;
@@ -127,7 +139,7 @@ public:
                        evolution.getSmallConstantTripMultiple(loop)});
     values.reserve(subject.values.size());
     for (Instruction *value : subject.values) {
-      const SCEV *expression = evolution.getSCEV(value);
+      ScevOperand expression = evolution.getSCEV(value);
       values.push_back({expression, evolution.getUnsignedRange(expression),
                         evolution.getSignedRange(expression)});
     }
@@ -151,13 +163,13 @@ public:
 
 private:
   struct LoopAnswers {
-    const SCEV *exact;
-    const SCEV *constantMax;
-    const SCEV *symbolicMax;
+    ScevOperand exact;
+    ScevOperand constantMax;
+    ScevOperand symbolicMax;
     unsigned tripMultiple;
   };
   struct ValueAnswers {
-    const SCEV *expression;
+    ScevOperand expression;
     ConstantRange unsignedRange;
     ConstantRange signedRange;
   };

@@ -1,4 +1,4 @@
-// The entry point of the `llvm` engine.
+// The entry point of the `llvm` engine, and of every added one.
 #include "worker/adapter/Adapter.h"
 
 #include <llvm/Config/llvm-config.h>

@@ -8,6 +8,7 @@
 #include <llvm/IR/Module.h>
 #include <llvm/Support/CommandLine.h>
 #include <llvm/Support/Error.h>
+#include <llvm/Target/TargetMachine.h>
 #include <llvm/Transforms/Utils/PromoteMemToReg.h>
 
 #include <mutex>
@@ -16,25 +17,23 @@ using namespace llvm;
 
 // Passes are run through LLVM's C API, which changes far less between releases than PassBuilder.
 namespace scevtrack::adapter {
-namespace {
 
-/// Null for a module without a known target, for which passes fall back on generic costs.
-LLVMTargetMachineRef createTargetMachine(Module &module) {
+std::unique_ptr<TargetMachine> readyForPasses(Module &module) {
   static std::once_flag once;
   std::call_once(once, [] {
     LLVMInitializeAllTargetInfos();
     LLVMInitializeAllTargets();
     LLVMInitializeAllTargetMCs();
   });
+  for (Function &function : module)
+    function.removeFnAttr(Attribute::OptimizeNone);
   const char *triple = LLVMGetTarget(wrap(&module));
   LLVMTargetRef target = nullptr;
   if (LLVMGetTargetFromTriple(triple, &target, nullptr))
     return nullptr;
-  return LLVMCreateTargetMachine(target, triple, "", "", LLVMCodeGenLevelDefault, LLVMRelocDefault,
-                                 LLVMCodeModelDefault);
+  return std::unique_ptr<TargetMachine>(reinterpret_cast<TargetMachine *>(LLVMCreateTargetMachine(
+      target, triple, "", "", LLVMCodeGenLevelDefault, LLVMRelocDefault, LLVMCodeModelDefault)));
 }
-
-} // namespace
 
 std::optional<std::string> applyLlvmOptions(const std::vector<std::string> &options) {
   std::vector<const char *> arguments{"LLVM"};
@@ -48,16 +47,21 @@ std::optional<std::string> applyLlvmOptions(const std::vector<std::string> &opti
 }
 
 std::optional<std::string> runPasses(Module &module, const std::string &pipeline) {
-  for (Function &function : module)
-    function.removeFnAttr(Attribute::OptimizeNone);
-  LLVMTargetMachineRef machine = createTargetMachine(module);
+  std::unique_ptr<TargetMachine> machine = readyForPasses(module);
   LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
-  Error error = unwrap(LLVMRunPasses(wrap(&module), pipeline.c_str(), machine, options));
+  Error error =
+      unwrap(LLVMRunPasses(wrap(&module), pipeline.c_str(),
+                           reinterpret_cast<LLVMTargetMachineRef>(machine.get()), options));
   LLVMDisposePassBuilderOptions(options);
-  LLVMDisposeTargetMachine(machine);
   if (error)
     return toString(std::move(error));
   return std::nullopt;
+}
+
+std::optional<std::string> checkPasses(const std::string &pipeline) {
+  LLVMContext context;
+  Module empty("empty", context);
+  return runPasses(empty, pipeline);
 }
 
 void promoteStackSlots(Function &function, DominatorTree &dominators) {

@@ -52,32 +52,33 @@ ReadResult readText(StringRef text, LLVMContext &context) {
   return result;
 }
 
-ReadResult explainBitcodeError(StringRef bitcode, Error error) {
-  std::string cause = toString(std::move(error));
-  // The producer reads like "LLVM23.1.0".
+ReadResult damagedBitcode(Error error) {
+  return failure(InputFault::Unreadable,
+                 "truncated or damaged bitcode: " + toString(std::move(error)));
+}
+
+ReadResult readBitcode(StringRef bitcode, LLVMContext &context) {
+  // A reader that is too old may crash, or quietly drop the flags that it does not know. Either
+  // would look like a regression, so it is not tried. The producer reads like "LLVM23.1.0".
   std::string producer =
       expectedToOptional(getBitcodeProducerString(bufferOf(bitcode))).value_or("");
   StringRef version = producer;
   unsigned major = 0;
   if (version.consume_front("LLVM") && !version.consumeInteger(10, major) &&
       major > LLVM_VERSION_MAJOR)
-    return failure(InputFault::TooNew, "bitcode from " + producer +
-                                           " is too new for LLVM " LLVM_VERSION_STRING ": " +
-                                           cause);
-  return failure(InputFault::Unreadable, "truncated or damaged bitcode: " + cause);
-}
+    return failure(InputFault::TooNew,
+                   "bitcode from " + producer + " is too new for LLVM " LLVM_VERSION_STRING);
 
-ReadResult readBitcode(StringRef bitcode, LLVMContext &context) {
   auto parts = getBitcodeModuleList(bufferOf(bitcode));
   if (!parts)
-    return explainBitcodeError(bitcode, parts.takeError());
+    return damagedBitcode(parts.takeError());
   if (parts->empty())
     return failure(InputFault::Unreadable, "truncated bitcode: it holds no module");
   ReadResult result;
   for (BitcodeModule &part : *parts) {
     auto module = part.parseModule(context);
     if (!module)
-      return explainBitcodeError(bitcode, module.takeError());
+      return damagedBitcode(module.takeError());
     result.modules.push_back(std::move(*module));
   }
   return result;

@@ -1,5 +1,6 @@
 #include "clients/cli/Client.h"
 #include "clients/cli/commands/Commands.h"
+#include "clients/cli/commands/Submission.h"
 #include "clients/cli/commands/Tally.h"
 #include "clients/cli/input/Unpacking.h"
 #include "clients/cli/output/Progress.h"
@@ -34,12 +35,22 @@ void sendModules(Stream &stream, const Arguments &arguments, const Corpus &corpu
   stream.WritesDone();
 }
 
+/// Returns whether the module has the function.
+bool keepOnly(const std::string &name, v1::ModuleResult &module) {
+  auto keep = [&](auto &functions) {
+    functions.erase(std::remove_if(functions.begin(), functions.end(),
+                                   [&](const auto &function) { return function.name() != name; }),
+                    functions.end());
+    return !functions.empty();
+  };
+  return module.has_pipeline() ? keep(*module.mutable_pipeline()->mutable_functions())
+                               : keep(*module.mutable_functions());
+}
+
 } // namespace
 
 ExitStatus analyze(const Arguments &arguments) {
-  Corpus corpus = discover(arguments.paths);
-  if (corpus.files.empty())
-    throw noModulesError();
+  Corpus corpus = findCorpus(arguments);
   Client client(arguments, Client::Storage::None);
   auto context = client.newContext();
   std::unique_ptr<Stream> stream = client.stub().Analyze(context.get());
@@ -57,16 +68,18 @@ ExitStatus analyze(const Arguments &arguments) {
   });
 
   Tally tally;
+  bool found = arguments.function.empty();
   cancelOnError([&] {
     Progress progress;
     size_t done = 0;
     for (v1::ModuleResult module; stream->Read(&module);) {
       progress.clear();
       tally.add(module.status());
+      found |= !arguments.function.empty() && keepOnly(arguments.function, module);
       if (arguments.json && module.status() != v1::SKIPPED)
         printJson(module);
       else if (module.status() == v1::OK)
-        printModule(module);
+        printModule(module, !arguments.options.meter().empty());
       if (module.status() != v1::OK && module.status() != v1::SKIPPED)
         printNote(inert(module.path()) + ": " + describeStatus(module));
       progress.show("Analysing", ++done, expected);
@@ -74,7 +87,10 @@ ExitStatus analyze(const Arguments &arguments) {
   });
   sender.get();
   client.check(stream->Finish());
-  return tally.conclude(Finding);
+  ExitStatus status = tally.conclude(Finding);
+  if (status == Success && !found)
+    throw Error(Error::NotFound, "no function '{}' was analysed", arguments.function);
+  return status;
 }
 
 } // namespace scevtrack::cli

@@ -8,10 +8,18 @@ namespace scevtrack::cli {
 ExitStatus analyze(const Arguments &arguments);
 ExitStatus run(const Arguments &arguments);
 ExitStatus compare(const Arguments &arguments);
+ExitStatus pair(const Arguments &arguments);
+ExitStatus history(const Arguments &arguments);
 ExitStatus report(const Arguments &arguments);
 ExitStatus show(const Arguments &arguments);
 ExitStatus listRuns(const Arguments &arguments);
 ExitStatus deleteRuns(const Arguments &arguments);
+ExitStatus extract(const Arguments &arguments);
+ExitStatus buildCorpus(const Arguments &arguments);
+ExitStatus addEngine(const Arguments &arguments);
+ExitStatus freezeEngine(const Arguments &arguments);
+ExitStatus listEngines(const Arguments &arguments);
+ExitStatus removeEngine(const Arguments &arguments);
 ExitStatus serve(const Arguments &arguments);
 ExitStatus work(const Arguments &arguments);
 

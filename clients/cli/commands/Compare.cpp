@@ -1,135 +1,33 @@
-#include "clients/cli/Client.h"
+// `compare`, and `pair`, which first makes the two runs.
+#include "clients/cli/Interrupt.h"
 #include "clients/cli/commands/Commands.h"
+#include "clients/cli/commands/Submission.h"
 #include "clients/cli/output/Answers.h"
+#include "clients/cli/output/Comparison.h"
 #include "clients/cli/output/Text.h"
-
-#include <fmt/format.h>
 
 namespace scevtrack::cli {
 namespace {
 
 constexpr unsigned changesShownAsText = 30;
 
-void printSide(std::string_view side, const v1::Run &run) {
-  std::string options;
-  if (run.options().passes() != "mem2reg")
-    options = fmt::format("  --passes '{}'", run.options().passes());
-  for (const std::string &option : run.options().llvm_options())
-    options += "  " + option;
-  printLine("{}  {}{}", side, describeRun(run), options);
-}
-
-void printSummary(const v1::Comparison &comparison) {
-  printSide("base", comparison.base());
-  printSide("new ", comparison.new_());
-  printLine("");
-  printLine("{} in both runs, {} unchanged", counted(comparison.loops_compared(), "loop"),
-            grouped(comparison.loops_unchanged()));
-  if (comparison.modules_failing_in_both() > 0)
-    printLine("{} failed in both runs", counted(comparison.modules_failing_in_both(), "module"));
-
-  std::vector<const google::protobuf::FieldDescriptor *> fields;
-  const google::protobuf::Reflection &reflection = *v1::Summary::GetReflection();
-  reflection.ListFields(comparison.summary(), &fields);
-  std::vector<std::vector<std::string>> rows;
-  for (const auto *field : fields) {
-    v1::Direction direction = field->options().GetExtension(v1::direction);
-    rows.push_back({direction == v1::NEUTRAL ? "" : v1::Direction_Name(direction), field->name(),
-                    grouped(reflection.GetUInt32(comparison.summary(), field))});
-  }
-  printTable("<<>", rows);
-
-  const v1::Cost &cost = comparison.cost();
-  printLine("");
-  printLine("cost  {} -> {}{}  {}: {}", duration(cost.base_seconds()), duration(cost.new_seconds()),
-            cost.base_seconds() > 0
-                ? fmt::format(" ({:+.1f}%)", 100 * (cost.new_seconds() / cost.base_seconds() - 1))
-                : "",
-            v1::Cost::Verdict_Name(cost.verdict()), cost.explanation());
-}
-
-void printIfDifferent(std::string_view name, const std::string &before, const std::string &after) {
-  if (before == after)
-    return;
-  printLine("    {:<14} - {}", name, before);
-  printLine("    {:<14} + {}", "", after);
-}
-
-void printLoopChange(const v1::Change &change) {
-  const v1::LoopResult &before = change.base();
-  const v1::LoopResult &after = change.new_();
-  if (!change.has_base() || !change.has_new_())
-    return;
-  printIfDifferent("exact", describeExact(before), describeExact(after));
-  printIfDifferent("constant max", orUnknown(before.constant_max()),
-                   orUnknown(after.constant_max()));
-  if (before.symbolic_max() != before.exact() || after.symbolic_max() != after.exact())
-    printIfDifferent("symbolic max", orUnknown(before.symbolic_max()),
-                     orUnknown(after.symbolic_max()));
-  printIfDifferent("trip multiple", std::to_string(before.trip_multiple()),
-                   std::to_string(after.trip_multiple()));
-  printIfDifferent("predicated", describePredicated(before), describePredicated(after));
-  if (before.exits_size() == after.exits_size())
-    for (int i = 0; i < after.exits_size(); ++i)
-      printIfDifferent("exit %" + after.exits(i).block(), orUnknown(before.exits(i).exact()),
-                       orUnknown(after.exits(i).exact()));
-
-  for (const v1::ValueChange &value : change.values())
-    printIfDifferent('%' + (value.has_new_() ? value.new_() : value.base()).name(),
-                     value.has_base() ? describeValue(value.base()) : "absent",
-                     value.has_new_() ? describeValue(value.new_()) : "absent");
-  if (size_t more = change.changed_values() - change.values_size(); more > 0)
-    printLine("    and {}", counted(more, "more value"));
-}
-
-void printChange(const v1::Change &change) {
-  printLine("");
-  if (change.has_function())
-    printLine("{}: {}: {}", change.path(),
-              change.has_demangled() ? change.demangled() : change.function(),
-              describeLoop(change.has_new_() ? change.new_() : change.base()));
-  else
-    printLine("{}", change.path());
-  printLine("  {}", fmt::join(change.verdicts(), ", "));
-  if (change.has_function())
-    printLoopChange(change);
-  else
-    printIfDifferent("status",
-                     change.has_base_module() ? describeStatus(change.base_module()) : "absent",
-                     change.has_new_module() ? describeStatus(change.new_module()) : "absent");
-}
-
-void printComparison(const v1::Comparison &comparison) {
-  printSummary(comparison);
-  for (const v1::Change &change : comparison.changes())
-    printChange(change);
-  printLine("");
-  if (size_t more = comparison.total_changes() - comparison.changes_size(); more > 0)
-    printLine("{} not shown; use --only VERDICT, or --limit 0 for all", counted(more, "change"));
-  if (comparison.failed_on().empty())
-    printLine("Passed");
-  else
-    printLine("Failed on {}", fmt::join(comparison.failed_on(), ", "));
-}
-
-} // namespace
-
-ExitStatus compare(const Arguments &arguments) {
+v1::Comparison fetch(Client &client, const Arguments &arguments, const std::string &base,
+                     const std::string &next) {
   size_t limit = arguments.limit.value_or(arguments.json ? 0 : changesShownAsText);
   v1::CompareRequest request;
-  request.set_base(arguments.runs[0]);
-  request.set_new_(arguments.runs[1]);
+  request.set_base(base);
+  request.set_new_(next);
   request.mutable_fail_on()->Add(arguments.failOn.begin(), arguments.failOn.end());
   request.mutable_only()->Add(arguments.only.begin(), arguments.only.end());
+  request.set_project_depth(arguments.projectDepth);
   if (arguments.maxValues)
     request.set_max_values(*arguments.maxValues);
   request.set_page_size(limit == 0 ? std::numeric_limits<uint32_t>::max() : limit);
 
-  Client client(arguments, Client::Storage::Existing);
   v1::Comparison whole = client.call(&Client::Stub::Compare, request);
   // By id from here on, in case a commit is run again meanwhile.
-  request.set_base(fmt::format("#{}", whole.base().id()));
-  request.set_new_(fmt::format("#{}", whole.new_().id()));
+  request.set_base(idOf(whole.base()));
+  request.set_new_(idOf(whole.new_()));
   request.set_page_token(whole.next_page_token());
   auto wantsMore = [&] { return limit == 0 || std::cmp_less(whole.changes_size(), limit); };
   if (whole.has_next_page_token() && wantsMore())
@@ -141,13 +39,77 @@ ExitStatus compare(const Arguments &arguments) {
     });
   whole.clear_next_page_token();
 
+  return whole;
+}
+
+/// Takes the module out of the database, since the corpus may have changed or be elsewhere.
+std::string commandFor(const Arguments &arguments, const v1::Run &run, const v1::Cost::Part &part) {
+  auto option = [](const char *name, const std::string &value) {
+    return value.empty() ? "" : fmt::format(" {}={}", name, shellWord(value));
+  };
+  std::string server =
+      option("--server", arguments.server) + option("--token-file", arguments.tokenFile);
+  return fmt::format("scevtrack extract{}{} {} {}{} | scevtrack analyze -{}{}{}{}{}", server,
+                     option("--db", arguments.database), shellWord(idOf(run)),
+                     part.name().starts_with('-') ? "-- " : "", shellWord(part.name()), server,
+                     option("--engine", run.options().engine()),
+                     option("--meter", run.options().meter()), describeOptions(run.options()),
+                     option("--function", part.function()));
+}
+
+ExitStatus compareRuns(Client &client, const Arguments &arguments, const std::string &base,
+                       const std::string &next) {
+  v1::Comparison whole = fetch(client, arguments, base, next);
+  for (auto *parts :
+       {whole.mutable_cost()->mutable_functions(), whole.mutable_cost()->mutable_blow_ups()})
+    for (v1::Cost::Part &part : *parts) {
+      part.set_base_command(commandFor(arguments, whole.base(), part));
+      part.set_new_command(commandFor(arguments, whole.new_(), part));
+    }
   if (arguments.json)
     printJson(whole);
+  else if (arguments.markdown)
+    printAsMarkdown(whole);
   else
     printComparison(whole);
-  if (whole.loops_compared() == 0 && whole.summary().modules_removed() > 0)
+  if (whole.cost().base_seconds() == 0 && whole.summary().modules_removed() > 0)
     printNote("the runs have no loop in common; modules are matched by their path in the corpus");
   return whole.failed_on().empty() ? Success : Finding;
+}
+
+} // namespace
+
+ExitStatus compare(const Arguments &arguments) {
+  Client client(arguments, Client::Storage::Existing);
+  const std::vector<std::string> &runs = arguments.runs;
+  const std::string &engine = arguments.options.engine();
+  std::string latest = engine.empty() ? "" : '@' + engine;
+  return compareRuns(client, arguments, runs.size() == 2 ? client.runName(runs[0]) : "",
+                     runs.empty() ? latest : client.runName(runs.back()));
+}
+
+ExitStatus pair(const Arguments &arguments) {
+  Corpus corpus = findCorpus(arguments);
+  Client client(arguments, Client::Storage::Create);
+  v1::StartPairRequest request;
+  request.set_rounds(arguments.rounds);
+  v1::StartRunRequest &next = *request.mutable_new_();
+  next.mutable_labels()->set_commit(arguments.newCommit);
+  *next.mutable_options() = arguments.options;
+  upload(client, corpus, next);
+  *request.mutable_base_labels() = next.labels();
+  request.mutable_base_labels()->set_commit(arguments.baseCommit);
+  v1::Options &base = *request.mutable_base_options() = arguments.options;
+  base.set_engine(arguments.baseOptions.engine());
+  *base.mutable_llvm_options() = arguments.baseOptions.llvm_options();
+
+  deferInterrupts();
+  v1::Pair runs = client.call(&Client::Stub::StartPair, request);
+  if (ExitStatus status = follow(client, {runs.base(), runs.new_()}); status != Success)
+    return status;
+  ExitStatus inputs = std::max(noteFailures(reportOf(client, runs.base())),
+                               noteFailures(reportOf(client, runs.new_())));
+  return std::max(inputs, compareRuns(client, arguments, idOf(runs.base()), idOf(runs.new_())));
 }
 
 } // namespace scevtrack::cli

@@ -1,153 +1,51 @@
-#include "clients/cli/Client.h"
 #include "clients/cli/Interrupt.h"
 #include "clients/cli/commands/Commands.h"
-#include "clients/cli/commands/Tally.h"
-#include "clients/cli/input/Unpacking.h"
-#include "clients/cli/output/Progress.h"
+#include "clients/cli/commands/Submission.h"
+#include "clients/cli/input/Git.h"
+#include "clients/cli/output/Answers.h"
 #include "clients/cli/output/Text.h"
-#include "proto/wire/Bytes.h"
-#include "proto/wire/Limits.h"
+#include "proto/wire/Error.h"
 
 namespace scevtrack::cli {
 namespace {
 
-/// Sends the modules that the server lacks, a few megabytes at a time.
-class Uploader {
-public:
-  explicit Uploader(Client &client)
-      : client(client), context(client.newContext()),
-        stream(client.stub().UploadModules(context.get(), &summary)) {}
-
-  /// Returns the digest.
-  std::string offer(std::string content) {
-    std::string digest = sha256(content);
-    bytes += content.size() + digest.size();
-    held.emplace(digest, std::move(content));
-    if (bytes >= 2 * limits::mebibyte)
-      flush();
-    return digest;
-  }
-
-  void finish() {
-    flush();
-    stream->WritesDone();
-    client.check(stream->Finish());
-  }
-
-private:
-  void flush() {
-    v1::Digests offered;
-    for (const auto &[digest, content] : held)
-      offered.add_digests(digest);
-    v1::Digests missing = client.call(&Client::Stub::FindMissingModules, offered);
-    for (const std::string &digest : missing.digests()) {
-      v1::Upload upload;
-      upload.set_digest(digest);
-      upload.set_content(std::move(held.at(digest)));
-      if (!stream->Write(upload))
-        client.check(stream->Finish());
-    }
-    held.clear();
-    bytes = 0;
-  }
-
-  Client &client;
-  std::unique_ptr<grpc::ClientContext> context;
-  v1::UploadSummary summary;
-  std::unique_ptr<grpc::ClientWriter<v1::Upload>> stream;
-  std::map<std::string, std::string> held;
-  size_t bytes = 0;
-};
-
-void uploadCorpus(Client &client, const Corpus &corpus, v1::StartRunRequest &request) {
-  Uploader uploader(client);
-  Progress progress;
-  size_t done = 0;
-  for (const InputFile &file : corpus.files) {
-    readModules(file, [&](v1::ModuleEntry entry, std::string content) {
-      if (entry.status() == v1::PENDING)
-        entry.set_digest(uploader.offer(std::move(content)));
-      *request.add_modules() = std::move(entry);
-    });
-    progress.show("Reading", ++done, corpus.files.size());
-  }
-  uploader.finish();
-}
-
-/// Returns the run in its final state. An interrupt cancels it.
-v1::Run follow(Client &client, const v1::RunRequest &name) {
-  auto context = client.newContext();
-  auto stream = client.stub().WatchRun(context.get(), name);
-  Progress progress;
-  v1::Run latest;
-  for (v1::Run update; stream->Read(&update); latest = update) {
-    progress.show("Analysing", update.modules_done(), update.modules());
-    if (interrupted())
-      client.call(&Client::Stub::CancelRun, name);
-  }
-  client.check(stream->Finish());
-  return latest;
-}
-
-ExitStatus summarise(const v1::Report &report, bool json) {
+void printStored(const v1::Report &report) {
   const v1::Totals &totals = report.totals();
-  for (const v1::ModuleResult &module : report.failures())
-    printNote(inert(module.path()) + ": " + describeStatus(module));
-  if (json) {
-    printJson(report);
-  } else {
-    printLine("Stored run {}: {}{}, {}, {} with an exact count, {} of analysis",
-              describeRun(report.run()), counted(totals.modules(), "module"),
-              totals.failed_modules() > 0
-                  ? fmt::format(" ({} failed)", grouped(totals.failed_modules()))
-                  : "",
-              counted(totals.loops(), "loop"), grouped(totals.exact()),
-              duration(totals.analysis_seconds()));
-  }
-  Tally tally;
-  for (const auto &[name, modules] : report.statuses())
-    if (v1::Status status{}; v1::Status_Parse(name, &status))
-      tally.add(status, modules);
-  return tally.conclude(Success);
+  std::string cost = describeCost(totals.analysis_seconds(), totals.instructions());
+  printLine(
+      "Stored run {}: {}{}, {}", describeRun(report.run()), counted(totals.modules(), "module"),
+      totals.failed_modules() > 0 ? fmt::format(" ({} failed)", grouped(totals.failed_modules()))
+                                  : "",
+      report.run().options().pipeline().empty()
+          ? fmt::format("{}, {} with an exact count, {} of analysis",
+                        counted(totals.loops(), "loop"), grouped(totals.exact()), cost)
+          : cost + " in the pipeline");
 }
 
 } // namespace
 
 ExitStatus run(const Arguments &arguments) {
-  Corpus corpus = discover(arguments.paths);
-  if (corpus.files.empty())
-    throw noModulesError();
-  Client client(arguments, Client::Storage::Create);
-
   v1::StartRunRequest request;
   *request.mutable_labels() = arguments.labels;
   *request.mutable_options() = arguments.options;
-  if (request.labels().corpus().empty())
-    request.mutable_labels()->set_corpus(toUtf8(corpus.root.filename().string()));
-  uploadCorpus(client, corpus, request);
-  // A mistyped path must not become the commit's latest run.
-  if (std::ranges::none_of(request.modules(), [](const v1::ModuleEntry &entry) {
-        return entry.status() == v1::PENDING;
-      })) {
-    for (const v1::ModuleEntry &entry : request.modules())
-      printNote(inert(entry.path()) + ": " + entry.error());
-    throw Error(Error::NotFound, "no modules to analyse; nothing was stored");
-  }
+  if (arguments.git)
+    describeCommit(arguments.repository, request);
+  else if (request.labels().commit().empty())
+    throw Error(Error::InvalidArgument, "a run needs --commit NAME, or --git to take it from git");
+  Corpus corpus = findCorpus(arguments);
+  Client client(arguments, Client::Storage::Create);
+  upload(client, corpus, request);
 
   deferInterrupts();
-  v1::RunRequest name;
-  name.set_run(fmt::format("#{}", client.call(&Client::Stub::StartRun, request).id()));
-  v1::Run outcome = follow(client, name);
-  if (outcome.state() != v1::Run::COMPLETE) {
-    printNote(fmt::format("run {} is {}, with {} of its {} done{}{}", name.run(),
-                          v1::Run::State_Name(outcome.state()), grouped(outcome.modules_done()),
-                          counted(outcome.modules(), "module"), outcome.has_error() ? ": " : "",
-                          outcome.error()));
-    return interrupted() ? Interrupted : ServiceFailure;
-  }
-  v1::ReportRequest reportRequest;
-  reportRequest.set_run(name.run());
-  return summarise(client.call(&Client::Stub::GetReport, reportRequest), arguments.json);
+  v1::Run started = client.call(&Client::Stub::StartRun, request);
+  if (ExitStatus status = follow(client, {started}); status != Success)
+    return status;
+  v1::Report report = reportOf(client, started);
+  if (arguments.json)
+    printJson(report);
+  else
+    printStored(report);
+  return noteFailures(report);
 }
 
 } // namespace scevtrack::cli

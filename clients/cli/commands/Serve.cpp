@@ -4,14 +4,33 @@
 #include "clients/cli/Interrupt.h"
 #include "clients/cli/commands/Commands.h"
 #include "clients/cli/output/Text.h"
-#include "server/Installation.h"
-#include "server/dispatch/WorkerProcess.h"
+#include "worker/host/WorkerCommand.h"
 
 #include <spdlog/spdlog.h>
+
+#include <future>
 
 namespace scevtrack::cli {
 
 using namespace std::chrono_literals;
+
+namespace {
+
+/// A worker process serves one batch, or dies trying.
+ExitStatus keepWorking(const host::WorkerSpec &spec) {
+  while (!interrupted()) {
+    host::Process worker = host::startWorker(spec);
+    while (!worker.poll() && !interrupted(20ms)) {
+    }
+    if (worker.poll() == BadInput)
+      return BadInput;
+    if (worker.poll() == ServiceFailure)
+      interrupted(2s);
+  }
+  return Success;
+}
+
+} // namespace
 
 ExitStatus serve(const Arguments &arguments) {
   requireLocalAddress(arguments.listen);
@@ -31,20 +50,18 @@ ExitStatus serve(const Arguments &arguments) {
 ExitStatus work(const Arguments &arguments) {
   requireLocalAddress(arguments.server);
   const std::string &engine = arguments.options.engine();
-  server::WorkerSpec spec{arguments.server, clientToken(arguments),
-                          engine.empty() ? server::defaultEngine : engine, jobsOf(arguments)};
+  host::WorkerSpec spec{arguments.server, clientToken(arguments),
+                        engine.empty() ? host::defaultEngine : engine, arguments.options.meter(),
+                        jobsOf(arguments)};
   deferInterrupts();
-  // A worker process serves one batch, or dies trying.
-  while (!interrupted()) {
-    server::WorkerProcess worker(spec);
-    while (!worker.poll() && !interrupted(20ms)) {
-    }
-    if (worker.poll() == BadInput)
-      return BadInput;
-    if (worker.poll() == ServiceFailure)
-      interrupted(2s);
-  }
-  return Success;
+  std::vector<std::future<ExitStatus>> keepers;
+  keepers.reserve(spec.processes());
+  for (unsigned i = 0; i < spec.processes(); ++i)
+    keepers.push_back(std::async(std::launch::async, keepWorking, spec));
+  ExitStatus status = Success;
+  for (std::future<ExitStatus> &keeper : keepers)
+    status = std::max(status, keeper.get());
+  return status;
 }
 
 } // namespace scevtrack::cli

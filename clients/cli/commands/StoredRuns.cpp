@@ -1,9 +1,11 @@
-// The commands that list, show and delete stored runs.
+// The commands that list, show, take apart and delete stored runs.
 #include "clients/cli/Client.h"
 #include "clients/cli/commands/Commands.h"
 #include "clients/cli/output/Answers.h"
 #include "clients/cli/output/Text.h"
 #include "proto/wire/Error.h"
+
+#include <unistd.h>
 
 namespace scevtrack::cli {
 
@@ -26,24 +28,24 @@ ExitStatus listRuns(const Arguments &arguments) {
   }
 
   std::vector<std::vector<std::string>> rows{
-      {"run", "commit", "engine", "branch", "date", "corpus", "modules", "state"}};
+      {"run", "commit", "engine", "meter", "branch", "date", "corpus", "modules", "state", ""}};
   for (const v1::Run &run : all.runs()) {
     const v1::RunLabels &labels = run.labels();
     std::string done = run.state() == v1::Run::COMPLETE ? "" : grouped(run.modules_done()) + '/';
-    rows.push_back({fmt::format("#{}", run.id()), labels.commit(), run.options().engine(),
+    rows.push_back({idOf(run), shortCommit(run), run.options().engine(), run.options().meter(),
                     labels.branch(), labels.date(), labels.corpus(), done + grouped(run.modules()),
-                    v1::Run::State_Name(run.state())});
+                    v1::Run::State_Name(run.state()), run.options().pipeline()});
   }
-  printTable("><<<<<><", rows);
+  printTable("><<<<<<><<", rows);
   return Success;
 }
 
 ExitStatus show(const Arguments &arguments) {
   v1::ListResultsRequest request;
-  request.set_run(arguments.runs[0]);
+  Client client(arguments, Client::Storage::Existing);
+  request.set_run(client.runName(arguments.runs[0]));
   request.set_path_prefix(arguments.pathPrefix);
   request.set_values(arguments.values);
-  Client client(arguments, Client::Storage::Existing);
   bool found = false;
   client.forEachPage(&Client::Stub::ListResults, request, [&](const v1::ListResultsResponse &page) {
     for (const v1::ModuleResult &module : page.modules()) {
@@ -59,6 +61,20 @@ ExitStatus show(const Arguments &arguments) {
   });
   if (!found)
     throw Error(Error::NotFound, "no module's path starts with '{}'", arguments.pathPrefix);
+  return Success;
+}
+
+ExitStatus extract(const Arguments &arguments) {
+  Client client(arguments, Client::Storage::Existing);
+  v1::ModuleRequest request;
+  request.set_run(client.runName(arguments.runs[0]));
+  request.set_path(arguments.pathPrefix);
+  std::string content = client.call(&Client::Stub::GetModule, request).content();
+  if (isatty(STDOUT_FILENO) != 0)
+    throw Error(Error::InvalidArgument,
+                "a module is not for a terminal; send it to a file or a pipe");
+  if (std::fwrite(content.data(), 1, content.size(), stdout) != content.size())
+    throw std::system_error(errno, std::generic_category(), "cannot write the output");
   return Success;
 }
 

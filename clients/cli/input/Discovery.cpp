@@ -19,13 +19,6 @@ fs::path absoluteName(const fs::path &path) {
   return name.has_filename() ? name : name.parent_path();
 }
 
-fs::path commonFolder(const fs::path &a, const fs::path &b) {
-  fs::path common;
-  for (auto part = a.begin(), end = std::ranges::mismatch(a, b).in1; part != end; ++part)
-    common /= *part;
-  return common;
-}
-
 bool looksLikeModule(const fs::directory_entry &entry) {
   std::error_code error;
   bool byName = kindByName(entry.path()) != FileKind::Other;
@@ -88,6 +81,13 @@ bool isFolder(const fs::path &path) {
 }
 
 } // namespace
+
+fs::path commonFolder(const fs::path &a, const fs::path &b) {
+  fs::path common;
+  for (auto part = a.begin(), end = std::ranges::mismatch(a, b).in1; part != end; ++part)
+    common /= *part;
+  return common;
+}
 
 Corpus discover(const std::vector<std::string> &paths) {
   Corpus corpus;

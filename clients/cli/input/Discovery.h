@@ -29,6 +29,9 @@ struct Corpus {
 /// are followed, but into no folder twice.
 Corpus discover(const std::vector<std::string> &paths);
 
+/// The leading parts that two absolute paths share.
+std::filesystem::path commonFolder(const std::filesystem::path &a, const std::filesystem::path &b);
+
 /// An Object is an object file or a library, which may well hold no bitcode.
 enum class FileKind : uint8_t { Ir, Object, Other };
 

@@ -1,6 +1,9 @@
 #include "clients/cli/output/Answers.h"
 
 #include "clients/cli/output/Text.h"
+#include "proto/answers/Answers.h"
+#include "proto/wire/CommitNames.h"
+#include "proto/wire/Totals.h"
 
 #include <fmt/format.h>
 
@@ -28,6 +31,22 @@ void printLoop(const v1::LoopResult &loop, std::span<const v1::ValueResult *cons
     field("exit", fmt::format("%{}: {}", exit.block(), orUnknown(exit.exact())));
   for (const v1::ValueResult *value : values)
     printLine("{}  %{} = {}", indent, value->name(), describeValue(*value));
+}
+
+void printShares(std::string_view title,
+                 const google::protobuf::RepeatedPtrField<v1::PipelineResult::Share> &all) {
+  constexpr size_t shown = 10;
+  std::vector<v1::PipelineResult::Share> shares(all.begin(), all.end());
+  std::ranges::stable_sort(shares, std::greater(), [](const v1::PipelineResult::Share &share) {
+    return std::pair(share.instructions(), share.nanoseconds());
+  });
+  std::vector<std::vector<std::string>> rows;
+  for (const auto &share : std::span(shares).first(std::min(shown, shares.size())))
+    rows.push_back(
+        {"", describeCost(secondsOf(share.nanoseconds()), share.instructions()), share.name()});
+  if (!rows.empty())
+    printLine("  {}", title);
+  printTable("<><", rows);
 }
 
 } // namespace
@@ -67,14 +86,52 @@ std::string describeStatus(const v1::ModuleResult &module) {
 }
 
 std::string describeRun(const v1::Run &run) {
-  return fmt::format("#{} {} ({}: {})", run.id(), run.labels().commit(), run.options().engine(),
+  return fmt::format("#{} {} ({}: {})", run.id(), shortCommit(run), run.options().engine(),
                      orUnknown(run.analyst().engine_version()));
 }
 
-void printModule(const v1::ModuleResult &module) {
-  printLine("{}{}", module.path(), module.functions().empty() ? ": no loops" : "");
+std::string idOf(const v1::Run &run) { return fmt::format("#{}", run.id()); }
+
+std::string shortCommit(const v1::Run &run) {
+  HashName name = splitHash(run.labels().commit());
+  return name.isWhole() ? fmt::format("{:.12}{}", name.digits, name.suffix) : run.labels().commit();
+}
+
+std::string describeCost(double seconds, uint64_t instructions) {
+  return instructions > 0 ? counted(instructions, "instruction") : duration(seconds);
+}
+
+std::string describeOptions(const v1::Options &options) {
+  std::string words;
+  if (options.passes() != (options.pipeline().empty() ? answers::defaultPasses : ""))
+    words += " --passes=" + shellWord(options.passes());
+  if (!options.pipeline().empty())
+    words += " --pipeline=" + shellWord(options.pipeline());
+  if (options.verify_scev())
+    words += " --verify-scev";
+  for (const std::string &option : options.llvm_options())
+    words += " --llvm-option=" + shellWord(option);
+  return words;
+}
+
+void printModule(const v1::ModuleResult &module, bool withCosts) {
+  auto costOf = [](const auto &part) {
+    return ": " + describeCost(part.analysis_seconds(), part.instructions());
+  };
+  if (module.has_pipeline()) {
+    printLine("{}{}", module.path(), costOf(module));
+    printLine("  output {}", module.pipeline().output_hash());
+    printShares("costliest passes", module.pipeline().passes());
+    printShares("costliest functions", module.pipeline().functions());
+    return;
+  }
+  printLine("{}{}", module.path(),
+            module.functions().empty() ? ": no loops"
+            : withCosts                ? costOf(module)
+                                       : "");
   for (const v1::FunctionResult &function : module.functions()) {
-    printLine("  {}", function.has_demangled() ? function.demangled() : function.name());
+    printLine("  {}{}", function.has_demangled() ? function.demangled() : function.name(),
+              withCosts ? costOf(function) : "");
     std::map<std::string_view, std::vector<const v1::ValueResult *>> valuesByLoop;
     for (const v1::ValueResult &value : function.values())
       valuesByLoop[value.loop()].push_back(&value);

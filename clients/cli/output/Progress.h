@@ -15,6 +15,8 @@ public:
 
   /// Cheap to call often. A quick command never shows a bar.
   void show(std::string_view activity, size_t done, size_t total);
+  /// For work of unknown length.
+  void show(std::string_view line);
   /// Call before printing anything else.
   void clear();
 

@@ -4,6 +4,7 @@
 #include "proto/wire/Error.h"
 
 #include <absl/strings/ascii.h>
+#include <absl/strings/str_replace.h>
 #include <absl/strings/str_split.h>
 #include <fmt/format.h>
 #include <google/protobuf/util/json_util.h>
@@ -11,6 +12,8 @@
 
 namespace scevtrack::cli {
 namespace {
+
+size_t margin = 0;
 
 bool isControl(uint32_t c) {
   bool reordersText = (c >= 0x202a && c <= 0x202e) || (c >= 0x2066 && c <= 0x2069);
@@ -31,6 +34,12 @@ std::string inert(std::string_view text) {
         safe += fmt::format("\\{:02X}", static_cast<unsigned char>(byte));
   }
   return safe;
+}
+
+void setMargin(size_t spaces) { margin = spaces; }
+
+void printInertLine(std::string_view line) {
+  fmt::print("{:{}}{}\n", "", line.empty() ? 0 : margin, inert(line));
 }
 
 void printNote(std::string_view message) {
@@ -66,6 +75,20 @@ std::string duration(double seconds) {
   return seconds >= 1 ? fmt::format("{:.2f} s", seconds) : fmt::format("{:.1f} ms", 1000 * seconds);
 }
 
+std::string relativeChange(double before, double after) {
+  return before > 0 ? fmt::format("{:+.2f}%", 100 * (after / before - 1)) : "";
+}
+
+std::string shellWord(std::string_view text) {
+  auto isPlain = [](char c) {
+    return absl::ascii_isalnum(c) ||
+           std::string_view("-_./:=,+@").find(c) != std::string_view::npos;
+  };
+  if (!text.empty() && std::ranges::all_of(text, isPlain))
+    return std::string(text);
+  return '\'' + absl::StrReplaceAll(std::string(text), {{"'", R"('\'')"}}) + '\'';
+}
+
 void printTable(std::string_view alignment, const std::vector<std::vector<std::string>> &rows) {
   std::vector<size_t> widths(alignment.size());
   for (const auto &row : rows)
@@ -81,7 +104,7 @@ void printTable(std::string_view alignment, const std::vector<std::vector<std::s
                   ? fmt::format("  {:<{}}", inert(row[column]), widths[column])
                   : fmt::format("  {:>{}}", inert(row[column]), widths[column]);
     absl::StripTrailingAsciiWhitespace(&line);
-    fmt::print("{}\n", line);
+    printInertLine(line);
   }
 }
 

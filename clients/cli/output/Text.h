@@ -12,9 +12,13 @@ namespace scevtrack::cli {
 /// Escapes control characters, so that a name cannot command the terminal or forge a line.
 std::string inert(std::string_view text);
 
+/// Indents all further lines of standard output, which makes a block of code of them in Markdown.
+void setMargin(size_t spaces);
+void printInertLine(std::string_view line);
+
 /// Writes one inert line to standard output.
 template <class... Args> void printLine(fmt::format_string<Args...> format, Args &&...args) {
-  fmt::print("{}\n", inert(fmt::format(format, std::forward<Args>(args)...)));
+  printInertLine(fmt::format(format, std::forward<Args>(args)...));
 }
 
 /// Writes an inert message to standard error.
@@ -31,6 +35,10 @@ std::string counted(uint64_t number, std::string_view noun);
 std::string share(uint64_t part, uint64_t whole);
 /// "1.25 s", "3.4 ms"
 std::string duration(double seconds);
+/// "+0.25%", or nothing where `before` is 0.
+std::string relativeChange(double before, double after);
+/// As one word of a shell command.
+std::string shellWord(std::string_view text);
 
 /// `alignment` has '<' or '>' for each column.
 void printTable(std::string_view alignment, const std::vector<std::vector<std::string>> &rows);

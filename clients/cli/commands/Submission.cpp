@@ -1,0 +1,154 @@
+#include "clients/cli/commands/Submission.h"
+
+#include "clients/cli/Interrupt.h"
+#include "clients/cli/commands/Tally.h"
+#include "clients/cli/input/Unpacking.h"
+#include "clients/cli/output/Progress.h"
+#include "clients/cli/output/Text.h"
+#include "proto/wire/Bytes.h"
+#include "proto/wire/Limits.h"
+
+namespace scevtrack::cli {
+namespace {
+
+/// Sends the modules that the server lacks, a few megabytes at a time.
+class Uploader {
+public:
+  explicit Uploader(Client &client)
+      : client(client), context(client.newContext()),
+        stream(client.stub().UploadModules(context.get(), &summary)) {}
+
+  /// Returns the digest.
+  std::string offer(std::string content) {
+    std::string digest = sha256(content);
+    bytes += content.size() + digest.size();
+    held.emplace(digest, std::move(content));
+    if (bytes >= 2 * limits::mebibyte)
+      flush();
+    return digest;
+  }
+
+  void finish() {
+    flush();
+    stream->WritesDone();
+    client.check(stream->Finish());
+  }
+
+private:
+  void flush() {
+    v1::Digests offered;
+    for (const auto &[digest, content] : held)
+      offered.add_digests(digest);
+    v1::Digests missing = client.call(&Client::Stub::FindMissingModules, offered);
+    for (const std::string &digest : missing.digests()) {
+      v1::Upload upload;
+      upload.set_digest(digest);
+      upload.set_content(std::move(held.at(digest)));
+      if (!stream->Write(upload))
+        client.check(stream->Finish());
+    }
+    held.clear();
+    bytes = 0;
+  }
+
+  Client &client;
+  std::unique_ptr<grpc::ClientContext> context;
+  v1::UploadSummary summary;
+  std::unique_ptr<grpc::ClientWriter<v1::Upload>> stream;
+  std::map<std::string, std::string> held;
+  size_t bytes = 0;
+};
+
+void uploadCorpus(Client &client, const Corpus &corpus, v1::StartRunRequest &request) {
+  Uploader uploader(client);
+  Progress progress;
+  size_t done = 0;
+  for (const InputFile &file : corpus.files) {
+    readModules(file, [&](v1::ModuleEntry entry, std::string content) {
+      if (entry.status() == v1::PENDING)
+        entry.set_digest(uploader.offer(std::move(content)));
+      *request.add_modules() = std::move(entry);
+    });
+    progress.show("Reading", ++done, corpus.files.size());
+  }
+  uploader.finish();
+}
+
+/// Returns the run in its final state, or with `untilAnalysed`, once all its modules have a result.
+v1::Run watch(Client &client, const v1::Run &run, bool untilAnalysed) {
+  v1::RunRequest name;
+  name.set_run(idOf(run));
+  auto context = client.newContext();
+  auto stream = client.stub().WatchRun(context.get(), name);
+  Progress progress;
+  v1::Run latest;
+  for (v1::Run update; stream->Read(&update); latest = update) {
+    bool analysed = update.modules_done() == update.modules();
+    if (analysed && untilAnalysed) {
+      context->TryCancel();
+      return update;
+    }
+    if (analysed && update.has_partner())
+      progress.show(fmt::format("Timing by turns: {} done", counted(update.rounds(), "round")));
+    else
+      progress.show("Analysing", update.modules_done(), update.modules());
+    if (interrupted())
+      client.call(&Client::Stub::CancelRun, name);
+  }
+  client.check(stream->Finish());
+  return latest;
+}
+
+} // namespace
+
+Corpus findCorpus(const Arguments &arguments) {
+  Corpus corpus = discover(arguments.paths);
+  if (corpus.files.empty())
+    throw noModulesError();
+  return corpus;
+}
+
+void upload(Client &client, const Corpus &corpus, v1::StartRunRequest &request) {
+  if (request.labels().corpus().empty())
+    request.mutable_labels()->set_corpus(toUtf8(corpus.root.filename().string()));
+  uploadCorpus(client, corpus, request);
+  // A mistyped path must not become the commit's latest run.
+  if (std::ranges::none_of(request.modules(), [](const v1::ModuleEntry &entry) {
+        return entry.status() == v1::PENDING;
+      })) {
+    for (const v1::ModuleEntry &entry : request.modules())
+      printNote(inert(entry.path()) + ": " + entry.error());
+    throw Error(Error::NotFound, "no modules to analyse; nothing was stored");
+  }
+}
+
+ExitStatus follow(Client &client, const std::vector<v1::Run> &runs) {
+  v1::Run outcome;
+  for (const v1::Run &run : runs)
+    outcome = watch(client, run, &run != &runs.back());
+  if (outcome.state() == v1::Run::COMPLETE)
+    return Success;
+  printNote(fmt::format("run {} is {}, with {} of its {} done{}{}", idOf(outcome),
+                        v1::Run::State_Name(outcome.state()), grouped(outcome.modules_done()),
+                        counted(outcome.modules(), "module"), outcome.has_error() ? ": " : "",
+                        outcome.error()));
+  return interrupted() ? Interrupted : ServiceFailure;
+}
+
+ExitStatus noteFailures(const v1::Report &report) {
+  for (const v1::ModuleResult &module : report.failures())
+    printNote(inert(module.path()) + ": " + describeStatus(module));
+  Tally tally;
+  for (const auto &[name, modules] : report.statuses())
+    if (v1::Status status{}; v1::Status_Parse(name, &status))
+      tally.add(status, modules);
+  return tally.conclude(Success);
+}
+
+v1::Report reportOf(Client &client, const v1::Run &run) {
+  v1::ReportRequest request;
+  request.set_run(idOf(run));
+  return client.call(&Client::Stub::GetReport, request);
+}
+
+} // namespace scevtrack::cli

@@ -1,0 +1,24 @@
+// Sending a corpus, and waiting for its runs.
+#pragma once
+
+#include "clients/cli/Client.h"
+#include "clients/cli/input/Discovery.h"
+
+namespace scevtrack::cli {
+
+/// Throws if it is empty.
+Corpus findCorpus(const Arguments &arguments);
+
+/// Uploads what the server lacks, and lists the modules in `request`. Throws if none is readable.
+void upload(Client &client, const Corpus &corpus, v1::StartRunRequest &request);
+
+/// Shows the progress of runs that were started together, and returns Success once they are
+/// complete. Otherwise says what became of them. An interrupt cancels them.
+ExitStatus follow(Client &client, const std::vector<v1::Run> &runs);
+
+/// Names the failed modules on standard error, and returns the status that they earn.
+ExitStatus noteFailures(const v1::Report &report);
+
+v1::Report reportOf(Client &client, const v1::Run &run);
+
+} // namespace scevtrack::cli

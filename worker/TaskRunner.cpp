@@ -1,0 +1,124 @@
+#include "worker/TaskRunner.h"
+
+#include "proto/wire/Bytes.h"
+#include "proto/wire/Error.h"
+#include "proto/wire/Meters.h"
+#include "proto/wire/Packing.h"
+#include "worker/Heap.h"
+
+namespace scevtrack::worker {
+namespace {
+
+/// LLVM sets some things up on first use. This takes that cost off whichever module comes first,
+/// and keeps what is set up out of the repeatable heap.
+constexpr const char *warmUpModule = R"(
+target triple = "x86_64-unknown-linux-gnu"
+define void @scevtrack.warm_up(i64 %n, ptr %p) {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %loop ]
+  %element = getelementptr inbounds i64, ptr %p, i64 %i
+  store i64 %i, ptr %element
+  %next = add nsw i64 %i, 1
+  %more = icmp slt i64 %next, %n
+  br i1 %more, label %loop, label %exit
+exit:
+  ret void
+}
+)";
+
+class Attendant final : public Observer {
+public:
+  Attendant(Watchdog::Watch &watch, Meter &meter) : watch(watch), meter(meter) {}
+
+  void begin(std::string_view activity, std::string_view function) override {
+    watch.begin(activity, function);
+  }
+  void startMeter() override { meter.start(); }
+  Cost stopMeter() override { return meter.stop(); }
+
+private:
+  Watchdog::Watch &watch;
+  Meter &meter;
+};
+
+v1::Status statusOf(InputFault::Kind kind) {
+  switch (kind) {
+  case InputFault::Invalid:
+    return v1::INVALID;
+  case InputFault::TooNew:
+    return v1::TOO_NEW;
+  case InputFault::NoBitcode:
+    return v1::NO_BITCODE;
+  case InputFault::Unreadable:
+    break;
+  }
+  return v1::UNREADABLE;
+}
+
+void copyShares(const PipelineOutcome::Shares &shares,
+                google::protobuf::RepeatedPtrField<v1::PipelineResult::Share> &out) {
+  for (const auto &[name, cost] : shares) {
+    v1::PipelineResult::Share &share = *out.Add();
+    share.set_name(toUtf8(name));
+    share.set_nanoseconds(cost.nanoseconds);
+    share.set_instructions(cost.instructions);
+  }
+}
+
+v1::TaskResult resultOf(const Outcome &outcome, bool withInstructions) {
+  v1::TaskResult result;
+  if (outcome.fault) {
+    result.set_status(statusOf(outcome.fault->kind));
+    result.set_error(toUtf8(outcome.fault->message));
+    return result;
+  }
+  result.set_status(v1::OK);
+  result.set_answers(pack(outcome.answers));
+  for (const Cost &cost : outcome.costs) {
+    result.mutable_costs()->add_nanoseconds(cost.nanoseconds);
+    if (withInstructions)
+      result.mutable_costs()->add_instructions(cost.instructions);
+  }
+  if (outcome.pipeline) {
+    v1::PipelineResult &pipeline = *result.mutable_pipeline();
+    pipeline.set_output_hash(toHex(sha256(outcome.pipeline->output)));
+    copyShares(outcome.pipeline->passes, *pipeline.mutable_passes());
+    copyShares(outcome.pipeline->functions, *pipeline.mutable_functions());
+  }
+  return result;
+}
+
+} // namespace
+
+v1::WorkerMessage TaskRunner::run(const v1::Task &task) {
+  v1::WorkerMessage message;
+  bool first = !meter;
+  try {
+    if (first)
+      meter = makeMeter(meterName);
+  } catch (const Error &error) {
+    message.mutable_ready()->set_error(error.what());
+    return message;
+  }
+
+  auto analyse = [&](const std::string &content) {
+    Watchdog::Watch watch(watchdog, task.id(), content.size());
+    Attendant attendant(watch, *meter);
+    return engine.analyze(content, attendant);
+  };
+  if (first && heapIsRepeatable())
+    analyse(warmUpModule);
+  Outcome outcome;
+  withFreshHeap([&] { outcome = analyse(task.content()); });
+  if (meter->hasFailed()) {
+    message.mutable_ready()->set_error("the meter '" + meterName + "' has stopped counting");
+  } else {
+    *message.mutable_result() = resultOf(outcome, meters::countsInstructions(meterName));
+    message.mutable_result()->set_id(task.id());
+  }
+  return message;
+}
+
+} // namespace scevtrack::worker
