@@ -38,9 +38,16 @@ struct Loop {
   /// Empty unless there are several.
   std::vector<Exit> exits;
 
+  /// What found the exact count, if the engine says.
+  std::string rule;
+
   // The rest is set only where there is no exact count.
   std::string reason;
   std::string blame;
+  /// A sketch of the exit test that stands in the way, which alike loops share.
+  std::string shape;
+  /// In instructions.
+  uint32_t size = 0;
   NodeId predicated = noNode;
   std::vector<NodeId> conditions;
 };

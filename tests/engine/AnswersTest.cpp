@@ -130,7 +130,8 @@ TEST(Counts, OtherRecurrences) {
   EXPECT_EQ(count({odd + counter("0", "add i32 %i, %d", "ne i32 %i, 1000000", "i32") +
                    "%d.next = add i32 %d, 2"}),
             "1000 | 1000 | 1001");
-  EXPECT_EQ(count({counter("%n", "lshr i32 %i, 4", "ne i32 %i, 0", "i32")}), "unsolved | 8 | 1");
+  EXPECT_EQ(count({counter("%n", "lshr i32 %i, 4", "ne i32 %i, 0", "i32")}),
+            "((35 + (-1 * ctlz(%n))) /u 4) | 8 | 1");
   EXPECT_EQ(count({counter("1", "mul i8 %i, 3", "ne i8 %i, 81")}), "4 | 4 | 5");
   EXPECT_EQ(count({"%i = phi ptr [ @table, %entry ], [ %next, %loop ]\n%next = getelementptr i8, "
                    "ptr %i, i64 1\n"

@@ -13,7 +13,7 @@ add_executable(bench-forgetting ../bench/Forgetting.cpp)
 target_link_libraries(bench-forgetting PRIVATE ${MIMALLOC} harness)
 
 add_unit_test(engine-tests
-  SOURCES AlgebraTest.cpp AnswersTest.cpp ExpanderTest.cpp HypothesisTest.cpp InvalidationTest.cpp
+  SOURCES AlgebraTest.cpp AnswersTest.cpp ExpanderTest.cpp FamiliesTest.cpp HypothesisTest.cpp InvalidationTest.cpp
           SoundnessTest.cpp
   LIBRARIES harness)
 target_compile_definitions(engine-tests PRIVATE SCEVTRACK_CASES="${PROJECT_SOURCE_DIR}/tests/cases")

@@ -131,7 +131,7 @@ TEST(Hypothesis, GivesTrueAnswers) {
       builder.CreateAssumption(builder.CreateICmp(guess.predicate, guess.left, guess.right));
       check::Verdict verdict = check::judge(subject, claims, seed, 48);
       EXPECT_EQ(verdict.finding.value_or(""), "") << "seed " << seed;
-      entered += verdict.loopsEntered;
+      entered += verdict.entered.count();
     });
   EXPECT_GT(entered, 3000U);
 }

@@ -97,9 +97,9 @@ TEST(Invalidation, ForgettingOneLoopLeavesTheOthers) {
 
 TEST(Invalidation, ForgettingAValueLeavesWhatItDoesNotFeed) {
   withRow(3, [](Row &row) {
-    row.evolution.forget({&row.named("at1")});
-    EXPECT_EQ(row.ask({&row.named("i1"), &row.named("next1"), &row.loop(0), &row.loop(2)}), 0U);
-    EXPECT_GT(row.ask({&row.named("at1")}), 0U);
+    row.evolution.forget({&row.named("more1")});
+    EXPECT_EQ(row.ask({&row.named("at1"), &row.loop(0), &row.loop(2)}), 0U);
+    EXPECT_GT(row.ask({&row.loop(1)}), 0U);
   });
 }
 

@@ -42,7 +42,7 @@ std::set<std::string> refutedCases(adapter::Analyser analyser) {
   std::set<std::string> refuted;
   for (const auto &file : std::filesystem::directory_iterator(SCEVTRACK_CASES "/wrong")) {
     check::Verdict verdict = verdictOn(harness::readFile(file.path()), 2000, analyser);
-    EXPECT_GT(verdict.loopsEntered, 0U) << file.path();
+    EXPECT_GT(verdict.entered.count(), 0U) << file.path();
     if (verdict.finding)
       refuted.insert(file.path().stem());
   }
@@ -123,7 +123,7 @@ exit:
   for (adapter::Analyser analyser : {adapter::analyseNatively, adapter::analyseWithLlvm}) {
     check::Verdict verdict = verdictOn(widened, 0, analyser);
     EXPECT_EQ(verdict.finding.value_or(""), "");
-    EXPECT_EQ(verdict.loopsPredicated, 1U);
+    EXPECT_EQ(verdict.predicated.count(), 1U);
     Tamper dropConditions = [](answers::Function &f) { f.loops[0].conditions.clear(); };
     EXPECT_NE(verdictOn(widened, 0, analyser, dropConditions).finding.value_or("").find("endless"),
               std::string::npos);

@@ -8,6 +8,7 @@
 #include <fmt/core.h>
 #include <oneapi/tbb/parallel_for.h>
 
+#include <map>
 #include <mutex>
 
 using namespace scevtrack;
@@ -53,6 +54,8 @@ public:
       fmt::print("{} loops entered by {} defined executions, {} of them under the conditions of a "
                  "predicated count; {} with an exact count; {} functions skipped\n",
                  entered, executions, predicated, exact, skipped);
+    for (const auto &[rule, count] : enteredByRule)
+      fmt::print("{:9} entered with a count by {}\n", count, rule);
     return findings > 0;
   }
 
@@ -71,12 +74,15 @@ private:
     check::Verdict verdict = check::judge(subject, claims, seed, options.attempts);
     report(where, verdict.finding.value_or(""));
     std::scoped_lock lock(mutex);
-    entered += verdict.loopsEntered;
-    predicated += verdict.loopsPredicated;
+    entered += verdict.entered.count();
+    predicated += verdict.predicated.count();
     executions += verdict.executions;
     skipped += verdict.obstacle != nullptr;
     for (const answers::Loop &loop : claims.answers.loops)
       exact += loop.counts.exact != answers::noNode;
+    for (unsigned loop : verdict.entered.set_bits())
+      if (const std::string &rule = claims.answers.loops[loop].rule; !rule.empty())
+        ++enteredByRule[rule];
   }
 
   void report(const std::string &where, const std::string &finding) {
@@ -100,6 +106,7 @@ private:
   size_t executions = 0;
   size_t exact = 0;
   size_t skipped = 0;
+  std::map<std::string, size_t> enteredByRule;
 };
 
 } // namespace

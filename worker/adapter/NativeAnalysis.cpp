@@ -26,6 +26,8 @@ const char *nameOf(scev::Reason reason) {
     return "may_be_poison";
   case OverBudget:
     return "over_budget";
+  case UnsolvedRecurrence:
+    return "unsolved_recurrence";
   case None:
   case Unsolved:
     break;
@@ -70,6 +72,7 @@ private:
                       Transcript &transcript, Translator &translator) {
     record.counts = translate(counts, translator);
     record.tripMultiple = counts.tripMultiple;
+    record.rule = counts.rule;
 
     SmallDenseMap<const BasicBlock *, answers::Counts> counted;
     SmallVector<BasicBlock *> exiting = Transcript::severalExits(loop);

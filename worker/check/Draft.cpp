@@ -2,10 +2,44 @@
 
 namespace scevtrack::check {
 
-Draft::Draft(uint64_t seed) : random(seed) {
+Draft::Draft(uint64_t seed, unsigned leastWidth) : random(seed) {
   constexpr std::array widths{1U, 2U, 3U, 3U, 3U, 4U, 5U, 6U, 4U, 4U, 4U, 5U, 5U, 6U, 8U};
-  narrowWidth = widths[below(widths.size())];
+  narrowWidth = std::max(leastWidth, widths[below(widths.size())]);
   wideWidth = narrowWidth + 1 + below(narrowWidth < 6 ? 3 : 2);
+}
+
+void Draft::begin() {
+  text = fmt::format("target datalayout = \"p:{}:8\"\ndefine void @f(", wideWidth);
+  for (Type type : {Narrow, Narrow, Narrow, Wide, Wide, Pointer, Pointer}) {
+    Value argument = offer(freshName("a"), type);
+    text += fmt::format("{} {}{}, ", nameOf(type), chance(40) ? "noundef " : "", argument.name);
+  }
+  text += fmt::format("ptr noundef %memory) {} {{\n",
+                      oneOf({"", "", "", "", "mustprogress", "mustprogress", "willreturn"}));
+  startBlock("%entry");
+}
+
+std::string Draft::finish() {
+  line("br label %done");
+  return text + fmt::format(R"(done:
+  ret void
+}}
+declare void @opaque()
+declare void @use.{0}({0})
+declare void @use.{1}({1})
+)",
+                            nameOf(Narrow), nameOf(Wide));
+}
+
+void Draft::branch(const std::string &test, bool stayIf, const std::string &stay,
+                   const std::string &leave) {
+  line("br i1 {}, label {}, label {}", test, stayIf ? stay : leave, stayIf ? leave : stay);
+}
+
+void Draft::guard(const std::string &test, bool stayIf, const std::string &leave) {
+  std::string next = freshName("b");
+  branch(test, stayIf, next, leave);
+  startBlock(next);
 }
 
 const char *Draft::predicate() {
@@ -122,7 +156,8 @@ std::string Draft::compare(const char *predicate, const Value &a, const Value &b
 std::string Draft::condition() {
   Value a = pick(chance(92) ? integerType() : Pointer);
   if (a.type != Pointer && chance(12)) {
-    const char *test = oneOf({"urem {0} {1}, 3", "and {0} {1}, 1", "and {0} {1}, 3"});
+    const char *test =
+        oneOf({"urem {0} {1}, 3", "srem {0} {1}, 3", "and {0} {1}, 1", "and {0} {1}, 3"});
     return compare("eq", {define(fmt::runtime(test), nameOf(a.type), a.name), a.type},
                    {"0", a.type});
   }

@@ -20,7 +20,12 @@ public:
     Type type;
   };
 
-  explicit Draft(uint64_t seed);
+  explicit Draft(uint64_t seed, unsigned leastWidth = 1);
+
+  /// Opens @f and its entry block.
+  void begin();
+  /// Ends the current block, and returns the module. Any block may leave through %done.
+  std::string finish();
 
   // Dice.
   unsigned below(size_t limit) { return random() % limit; }
@@ -58,6 +63,11 @@ public:
     block = label;
   }
 
+  void branch(const std::string &test, bool stayIf, const std::string &stay,
+              const std::string &leave);
+  /// Goes on in a new block if `test` is `stayIf`.
+  void guard(const std::string &test, bool stayIf, const std::string &leave);
+
   // Values. The most recent are the likeliest.
   Value offer(std::string name, Type type) {
     return available.emplace_back(Value{std::move(name), type});
@@ -71,6 +81,7 @@ public:
   /// Something computed from `source`.
   Value derive(const Value &source);
   Value convert(const Value &source);
+  Value arithmetic(const Value &a);
   std::string compare(const char *predicate, const Value &a, const Value &b);
   /// An i1 that compares available values.
   std::string condition();
@@ -83,7 +94,6 @@ public:
   std::vector<Value> available;
 
 private:
-  Value arithmetic(const Value &a);
   Value intrinsic(const Value &a);
   Value choice(const Value &a);
 

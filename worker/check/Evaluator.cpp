@@ -9,6 +9,48 @@ using scevtrack::answers::Op;
 
 namespace scevtrack::check {
 
+namespace {
+
+/// The operators that LLVM lacks, from their definitions and with no code of any engine.
+APInt calculate(Op op, const APInt &a, const APInt &b) {
+  unsigned width = a.getBitWidth();
+  APInt total(width, op == Op::Pow);
+  switch (op) {
+  case Op::SDiv:
+    return a.sdiv(b);
+  case Op::URem:
+    return a.urem(b);
+  case Op::SRem:
+    return a.srem(b);
+  case Op::And:
+    return a & b;
+  case Op::Or:
+    return a | b;
+  case Op::Xor:
+    return a ^ b;
+  case Op::LShr:
+    return a.lshr(b);
+  case Op::AShr:
+    return a.ashr(b);
+  case Op::Ctpop:
+    return {width, a.popcount()};
+  case Op::Ctlz:
+    return {width, a.countl_zero()};
+  case Op::Cttz:
+    return {width, a.countr_zero()};
+  case Op::ULog:
+    for (APInt power = b.zext(2 * width); power.ule(a.zext(2 * width)); power *= b.zext(2 * width))
+      ++total;
+    return total;
+  default:
+    for (unsigned bit = b.getActiveBits(); bit-- > 0;)
+      total = b[bit] ? total * total * a : total * total;
+    return total;
+  }
+}
+
+} // namespace
+
 APInt toInteger(answers::Words words, unsigned width) {
   return {width, ArrayRef(reinterpret_cast<const uint64_t *>(words.data()), words.size())};
 }
@@ -124,6 +166,14 @@ Datum Evaluator::compute(NodeId id) {
     return {fold(id)};
   default:
     break;
+  }
+  if (node.op >= Op::SDiv && node.op <= Op::Pow) {
+    const APInt &b = data[operands.back()].bits;
+    bool divides = node.op == Op::SDiv || node.op == Op::URem || node.op == Op::SRem;
+    require(!divides || !b.isZero(), "it divides by zero");
+    require(node.op != Op::ULog || b.ugt(1), "a logarithm has a base below 2");
+    return result.fault ? Datum::poisoned(node.width)
+                        : Datum{calculate(node.op, data[operands[0]].bits, b)};
   }
   if (node.op >= Op::Eq && node.op <= Op::Sle) {
     auto predicate = static_cast<CmpInst::Predicate>(CmpInst::ICMP_EQ + static_cast<int>(node.op) -

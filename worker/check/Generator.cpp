@@ -2,6 +2,7 @@
 #include "worker/check/Generator.h"
 
 #include "worker/check/Draft.h"
+#include "worker/check/Idioms.h"
 
 #include <optional>
 
@@ -42,30 +43,12 @@ public:
   using Draft::Draft;
 
   std::string module() {
-    std::string parameters;
-    for (Type type : {Narrow, Narrow, Narrow, Wide, Wide, Pointer, Pointer}) {
-      Value argument = offer(freshName("a"), type);
-      parameters +=
-          fmt::format("{} {}{}, ", nameOf(type), chance(40) ? "noundef " : "", argument.name);
-    }
-    const char *attributes = oneOf({"", "", "", "", "mustprogress", "mustprogress", "willreturn"});
-    startBlock("%entry");
+    begin();
     do
       loop(1);
     while (chance(25));
     statements(3);
-    line("br label %done");
-    return fmt::format(R"(target datalayout = "p:{0}:8"
-define void @f({1}ptr noundef %memory) {2} {{
-{3}done:
-  ret void
-}}
-declare void @opaque()
-declare void @use.{4}({4})
-declare void @use.{5}({5})
-)",
-                       widthOf(Wide), parameters, attributes, text, nameOf(Narrow), nameOf(Wide)) +
-           metadata;
+    return finish() + metadata;
   }
 
 private:
@@ -79,17 +62,6 @@ private:
       else
         diamond();
     }
-  }
-
-  void branch(const std::string &test, bool stayIf, const std::string &stay,
-              const std::string &leave) {
-    line("br i1 {}, label {}, label {}", test, stayIf ? stay : leave, stayIf ? leave : stay);
-  }
-
-  void guard(const std::string &test, bool stayIf, const std::string &leave) {
-    std::string next = freshName("b");
-    branch(test, stayIf, next, leave);
-    startBlock(next);
   }
 
   /// if (...) { ... }, with a phi. Its side may leave the function.
@@ -321,6 +293,8 @@ private:
 
 } // namespace
 
-std::string generateModule(uint64_t seed) { return Generator(seed).module(); }
+std::string generateModule(uint64_t seed) {
+  return seed % 2 == 0 ? Generator(seed).module() : generateIdiom(seed);
+}
 
 } // namespace scevtrack::check

@@ -77,8 +77,9 @@ Interpreter::Interpreter(const adapter::Subject &subject)
       for (const Value *operand : call ? call->args() : instruction.operands())
         if (!isa<BasicBlock>(operand))
           step.operands.push_back(addSlot(*operand));
-      if (!step.isOperation && !isa<PHINode, LoadInst, StoreInst, FreezeInst, CallInst, BranchInst,
-                                    SwitchInst, ReturnInst, UnreachableInst>(instruction))
+      if (!step.isOperation &&
+          !isa<PHINode, AllocaInst, LoadInst, StoreInst, FreezeInst, CallInst, BranchInst,
+               SwitchInst, ReturnInst, UnreachableInst>(instruction))
         unsupported = &instruction;
       // These mean more than an opaque call does.
       if (call && !step.isOperation && !isa<AssumeInst>(call) &&
@@ -235,8 +236,16 @@ std::optional<Ending> Interpreter::execute(const Step &step) {
   } else if (isa<CallInst>(instruction)) {
     if (std::optional<Ending> ending = call(step))
       return ending;
+  } else if (const auto *slot = dyn_cast<AllocaInst>(&instruction)) {
+    unsigned width = result.bits.getBitWidth();
+    uint64_t size = slot->getAllocationSize(slot->getDataLayout()).value_or(TypeSize::getZero());
+    uint64_t start = 1 + (*random)() % (maxUIntN(width) - size);
+    result = {APInt(width, start), false, start, size};
   } else {
-    if (read(step.operands.back()).poison)
+    const Datum &pointer = read(step.operands.back());
+    if (pointer.poison ||
+        (pointer.size && !pointer.isInBounds(instruction.getDataLayout().getTypeStoreSize(
+                             getLoadStoreType(&instruction)))))
       return Ending::Undefined;
     interactions += instruction.isVolatile() || instruction.isAtomic();
     result = invent(instruction);

@@ -82,11 +82,6 @@ Datum convert(const CastInst &cast, const APInt &a, unsigned width) {
   return {a.zextOrTrunc(width), isa<ZExtInst>(cast) && cast.hasNonNeg() && a.isNegative()};
 }
 
-bool isInBounds(const Datum &pointer) {
-  APInt start(pointer.bits.getBitWidth(), pointer.object);
-  return pointer.bits.uge(start) && !(pointer.bits - start).isNegative();
-}
-
 Datum address(const GetElementPtrInst &gep, Operands operands, unsigned width) {
   const DataLayout &layout = gep.getDataLayout();
   bool nuw = gep.hasNoUnsignedWrap();
@@ -110,7 +105,7 @@ Datum address(const GetElementPtrInst &gep, Operands operands, unsigned width) {
     total = sum.bits;
     result.bits = next.bits;
     result.poison |=
-        gep.isInBounds() && !index.isZero() && !(isInBounds(*operands[0]) && isInBounds(result));
+        gep.isInBounds() && !index.isZero() && !(operands[0]->isInBounds() && result.isInBounds());
     ++level;
   }
   return result;

@@ -183,8 +183,7 @@ Verdict judge(const adapter::Subject &subject, const Claims &claims, uint64_t se
   verdict.finding = referee.finding;
 
   Random random(seed);
-  BitVector entered(subject.loops.size());
-  BitVector predicated = entered;
+
   constexpr unsigned mostBitsToEnumerate = 12;
   unsigned enumerated =
       machine.argumentBits() <= mostBitsToEnumerate ? 1U << machine.argumentBits() : 0;
@@ -197,8 +196,8 @@ Verdict judge(const adapter::Subject &subject, const Claims &claims, uint64_t se
     if (ending == Ending::Undefined || ending == Ending::OutOfSteps)
       continue;
     ++verdict.executions;
-    entered |= referee.entered;
-    predicated |= referee.predicated;
+    verdict.entered |= referee.entered;
+    verdict.predicated |= referee.predicated;
     if (std::optional<std::string> finding = referee.finding) {
       for (const Argument &argument : subject.function.args())
         *finding += (argument.getArgNo() == 0 ? "; arguments " : ", ") +
@@ -206,8 +205,7 @@ Verdict judge(const adapter::Subject &subject, const Claims &claims, uint64_t se
       verdict.finding = finding;
     }
   }
-  verdict.loopsEntered = entered.count();
-  verdict.loopsPredicated = predicated.count();
+
   return verdict;
 }
 

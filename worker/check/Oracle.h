@@ -3,6 +3,8 @@
 
 #include "worker/adapter/Analysis.h"
 
+#include <llvm/ADT/BitVector.h>
+
 namespace scevtrack::check {
 
 /// An engine's answers, with the IR behind their symbols.
@@ -24,9 +26,9 @@ struct Verdict {
   const llvm::Value *obstacle = nullptr;
   /// Executions that count, and the loops that at least one of them entered.
   unsigned executions = 0;
-  unsigned loopsEntered = 0;
+  llvm::BitVector entered;
   /// Those of them whose predicated counts were put to the test.
-  unsigned loopsPredicated = 0;
+  llvm::BitVector predicated;
 };
 
 /// Tries all arguments if they are few, and `attempts` arbitrary ones in any case.

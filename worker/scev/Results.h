@@ -39,8 +39,9 @@ struct Guard {
     /// Null if the side is no IR value.
     const Bounds *bounds;
   } left, right;
-  /// If set, this is no comparison, and says that `left` is a multiple of the constant `right`.
-  bool isDivisibility;
+  /// If set, this is no comparison, and says that `left`, read with this sign, is a multiple of the
+  /// constant `right`.
+  std::optional<Sign> divides;
 };
 /// The nearest first.
 using Guards = llvm::ArrayRef<const Guard *>;
@@ -69,6 +70,8 @@ struct ExitCount : Counts {
 struct LoopCounts : Counts {
   struct Exit {
     const llvm::BasicBlock *block;
+    /// See scev::Exit.
+    unsigned copies;
     ExitCount count;
   };
 

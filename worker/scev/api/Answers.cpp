@@ -10,7 +10,7 @@ bool areAlike(const Description &a, const Description &b) {
 bool areAlike(const Counts &a, const Counts &b) {
   return areAlike(a.exact, b.exact) && areAlike(a.constantMax, b.constantMax) &&
          areAlike(a.symbolicMax, b.symbolicMax) && a.tripMultiple == b.tripMultiple &&
-         a.reason == b.reason;
+         a.reason == b.reason && a.blame == b.blame && a.rule == b.rule;
 }
 
 bool areAlike(const PredicatedCount &a, const PredicatedCount &b) {

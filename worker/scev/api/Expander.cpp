@@ -71,8 +71,70 @@ private:
       return emitSelect(a);
     case Kind::Recurrence:
       return emitRecurrence(a);
+    default:
+      Value *first = emit(a->operand(0));
+      return emitBitwise(a->kind(), first, emit(a->operands().back()));
     }
-    llvm_unreachable("every kind is handled");
+  }
+
+  Value *emitBitwise(Kind kind, Value *a, Value *b) {
+    auto number = [&](uint64_t value) { return ConstantInt::get(a->getType(), value); };
+    Value *longestShift = number(a->getType()->getIntegerBitWidth() - 1);
+    auto unlessOverlong = [&](Value *shifted) {
+      return builder.CreateSelect(builder.CreateICmpULE(b, longestShift), shifted, number(0));
+    };
+    switch (kind) {
+    case Kind::Ctpop:
+      return builder.CreateUnaryIntrinsic(Intrinsic::ctpop, a);
+    case Kind::Ctlz:
+    case Kind::Cttz:
+      return builder.CreateBinaryIntrinsic(kind == Kind::Ctlz ? Intrinsic::ctlz : Intrinsic::cttz,
+                                           a,
+                                           /*zero is poison=*/builder.getFalse());
+    case Kind::Pow2:
+      return unlessOverlong(builder.CreateShl(number(1), a));
+    case Kind::ULog:
+      return emitLogarithm(a, b);
+    case Kind::And:
+      return builder.CreateAnd(a, b);
+    case Kind::Or:
+      return builder.CreateOr(a, b);
+    case Kind::Xor:
+      return builder.CreateXor(a, b);
+    case Kind::LShr:
+      return unlessOverlong(builder.CreateLShr(a, b));
+    case Kind::AShr:
+      return builder.CreateAShr(a, builder.CreateBinaryIntrinsic(Intrinsic::umin, b, longestShift));
+    default:
+      return builder.CreateSDiv(a, b);
+    }
+  }
+
+  /// Divides by base^(2^j) wherever that goes, from the largest j down. 0 stands for a power that
+  /// does not fit.
+  Value *emitLogarithm(Value *a, Value *base) {
+    unsigned width = a->getType()->getIntegerBitWidth();
+    auto number = [&](uint64_t value) { return ConstantInt::get(a->getType(), value); };
+    APInt root = APInt::getMaxValue(width).sqrt();
+    bool overflows = false;
+    (void)root.umul_ov(root, overflows);
+    SmallVector<Value *> powers{base};
+    while (uint64_t{1} << powers.size() < width) {
+      Value *fits = builder.CreateICmpULE(powers.back(), builder.getInt(root - overflows));
+      Value *square =
+          builder.CreateSelect(fits, builder.CreateMul(powers.back(), powers.back()), number(0));
+      if (square == number(0))
+        break;
+      powers.push_back(square);
+    }
+    Value *sum = number(0);
+    for (size_t j = powers.size(); j-- > 0;) {
+      Value *goes = builder.CreateICmpULT(builder.CreateSub(powers[j], number(1)), a);
+      sum = builder.CreateAdd(builder.CreateSelect(goes, number(uint64_t{1} << j), number(0)), sum);
+      if (j > 0)
+        a = builder.CreateSelect(goes, builder.CreateUDiv(a, safeDivisor(powers[j])), a);
+    }
+    return sum;
   }
 
   Value *fold(Ref a, function_ref<Value *(Value *, Value *)> combine) {

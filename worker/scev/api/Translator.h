@@ -33,9 +33,10 @@ public:
 private:
   static answers::Op operatorOf(Kind kind) {
     using enum answers::Op;
-    static constexpr std::array byKind{Constant, VScale,  Trunc,  ZExt,     SExt,  Add,
-                                       Mul,      UDiv,    AddRec, UMax,     SMax,  UMin,
-                                       SMin,     UMinSeq, Select, PtrToInt, Symbol};
+    static constexpr std::array byKind{Constant, VScale, Trunc, ZExt, SExt, Add,      Mul,
+                                       UDiv,     AddRec, UMax,  SMax, UMin, SMin,     UMinSeq,
+                                       Select,   Ctpop,  Ctlz,  Cttz, Pow,  ULog,     And,
+                                       Or,       Xor,    LShr,  AShr, SDiv, PtrToInt, Symbol};
     static_assert(byKind.size() == static_cast<size_t>(Kind::Opaque) + 1);
     return byKind[static_cast<size_t>(kind)];
   }
@@ -52,6 +53,8 @@ private:
     if (node.is(Kind::Select))
       operands = {addComparison(dag, node.predicate(), operands[0], operands[1]), operands[2],
                   operands[3]};
+    else if (node.is(Kind::Pow2))
+      operands = {addConstant(dag, llvm::APInt(node.width(), 1) << 1), operands[0]};
     uint32_t detail = 0;
     if (node.loop())
       detail = target.symbolOf(*node.loop());

@@ -63,6 +63,10 @@ ExitCount exactly(Exit &exit, Ref count, const std::optional<APInt> &most) {
   return result;
 }
 
+ExitCount exactlyOr(Reason reason, Exit &exit, Ref count) {
+  return count ? exactly(exit, count) : ExitCount::unknown(reason);
+}
+
 ExitCount atMost(Ref constant, Reason reason) {
   if (constant->isZero())
     return exactly(constant);
@@ -77,6 +81,11 @@ ExitCount neverFires() {
   return result;
 }
 
+StringRef moreTelling(StringRef a, StringRef b) {
+  bool isOrdinary = a.empty() || a == "invariant" || a == "equality" || a == "ordered";
+  return isOrdinary && !b.empty() ? b : a;
+}
+
 void merge(ExitCount &count, const ExitCount &other) {
   count.never |= other.never;
   count.constantMax = smaller(count.constantMax, other.constantMax);
@@ -85,45 +94,54 @@ void merge(ExitCount &count, const ExitCount &other) {
     count.exact = other.exact;
     count.tripMultiple = other.tripMultiple;
   }
+  if (other.exact || (other.never && !count.exact))
+    count.rule = other.rule;
+  if (count.exact || other.reason != Reason::Unsolved) {
+    count.reason = count.exact ? Reason::None : other.reason;
+    count.blame = count.exact ? nullptr : other.blame;
+  }
+  auto isSymbolic = [](Ref maximum) { return maximum && !maximum->constant(); };
   if (count.exact)
-    count.reason = Reason::None;
-  else if (other.reason != Reason::Unsolved)
-    count.reason = other.reason;
-  if (count.exact || !count.symbolicMax || count.symbolicMax->constant())
-    count.symbolicMax = count.exact ? count.exact : count.constantMax;
+    count.symbolicMax = count.exact;
+  else if (!isSymbolic(count.symbolicMax))
+    count.symbolicMax = isSymbolic(other.symbolicMax) ? other.symbolicMax : count.constantMax;
 }
 
 ExitCount firstOf(Algebra &algebra, ArrayRef<const ExitCount *> counts, bool lazily) {
   ExitCount result = neverFires();
 
   SmallVector<Ref, 4> symbolic;
-  Reason obstacle = Reason::None;
+  const ExitCount *obstacle = nullptr;
   uint32_t multiple = 0;
+  StringRef rule;
   for (const ExitCount *count : counts) {
+    rule = moreTelling(rule, count->rule);
     if (count->never)
       continue;
     result.never = false;
     result.constantMax = smaller(result.constantMax, count->constantMax);
     multiple = std::gcd(multiple, count->tripMultiple);
-    if (!count->exact && obstacle == Reason::None)
-      obstacle = count->reason;
+    if (!count->exact && !obstacle)
+      obstacle = count;
     if (count->symbolicMax)
       symbolic.push_back(count->symbolicMax);
   }
   if (result.never)
     return result;
-  if (result.constantMax && result.constantMax->isZero())
-    return exactly(result.constantMax);
-
-  result.reason = obstacle;
-  result.symbolicMax = minimumOf(algebra, symbolic, lazily);
-  if (obstacle != Reason::None)
+  bool firesAtOnce = result.constantMax && result.constantMax->isZero();
+  result.symbolicMax = firesAtOnce ? result.constantMax : minimumOf(algebra, symbolic, lazily);
+  if (obstacle && !firesAtOnce) {
+    result.reason = obstacle->reason;
+    result.blame = obstacle->blame;
     return result;
+  }
   // An exact count is also its own symbolic maximum.
   result.exact = result.symbolicMax;
-  if (result.exact->constant())
-    return exactly(result.exact);
+  result.reason = Reason::None;
   result.tripMultiple = multiple;
+  if (result.exact->constant())
+    result = exactly(result.exact);
+  result.rule = rule;
   return result;
 }
 

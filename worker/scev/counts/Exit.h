@@ -1,5 +1,4 @@
-// What a rule is given: one exit test of one loop. To add a family of exits, write a Rule in a file
-// of its own, declare it here and list it in Tests.cpp.
+// What a rule is given: one exit test of one loop, and the means to build its count.
 #pragma once
 
 #include "worker/scev/facts/Scope.h"
@@ -13,16 +12,16 @@ public:
       : core(core), loop(loop), header(core.headerOf(loop)) {}
 
   /// Those that can be taken.
-  unsigned exitingBlocks();
+  llvm::ArrayRef<const llvm::BasicBlock *> exitingBlocks();
 
   Core &core;
   const llvm::Loop &loop;
   const Place &header;
-  /// If set, a count may rest on conditions, which it adds here.
-  llvm::SmallVectorImpl<Condition> *conditions = nullptr;
+  /// In a second round, the constant maximum that the first found. It is as good as infinity.
+  Ref ceiling = nullptr;
 
 private:
-  std::optional<unsigned> exiting;
+  std::optional<llvm::SmallVector<const llvm::BasicBlock *, 4>> exiting;
 };
 
 /// The place of a test. It runs in every iteration that does not leave or stall before it.
@@ -33,14 +32,24 @@ struct Exit {
   Scope scope;
   /// False for one part of a compound condition.
   bool isWholeCondition = true;
+  /// If over 1, the test has this many copies, of which each iteration runs some. If 0, an
+  /// iteration may skip it, and its count is only the first iteration in which it could fire.
+  unsigned copies = 1;
+  /// The parts of a compound condition that are true if this one matters.
+  llvm::ArrayRef<Condition> passed = {};
+  /// If set, a count may rest on conditions, which it adds here.
+  llvm::SmallVectorImpl<Condition> *conditions = nullptr;
 
+  Core &core() const { return counted.core; }
   Algebra &algebra() const { return counted.core.algebra; }
   bool isInvariant(Ref a) const { return a->isDefinedBefore(counted.header); }
   /// Whether `a` is {start,+,step} of this loop.
   bool isLine(Ref a) const { return a->isAffine() && a->loop() == &counted.loop; }
 
   /// Nothing but this test leaves the loop by an edge.
-  bool isOnlyWayOut() const { return isWholeCondition && counted.exitingBlocks() == 1; }
+  bool isOnlyWayOut() const {
+    return isWholeCondition && copies > 0 && counted.exitingBlocks().size() == copies;
+  }
   /// Each time that the test passes, it runs again. So a counter in it that must not wrap makes it
   /// fire: the alternative is a branch on poison.
   bool alwaysRunsAgain() const { return isOnlyWayOut() && behaviour().completesIterations; }
@@ -74,47 +83,49 @@ struct Test {
   bool sameSign = false;
 };
 
-/// Returns none for a test that is not of its family. See ExitCount for what it must guarantee.
-using Rule = std::optional<ExitCount>(Exit &exit, const Test &test);
+/// Whether the loop goes on if what a terminator looks at has this value.
+using Stays = llvm::function_ref<bool(const llvm::ConstantInt &)>;
 
-Rule countInvariant;
-Rule countEquality;
-Rule countOrdered;
-Rule countNarrowed;
-Rule countPolynomial;
-Rule countShift;
+// Tests.cpp
 
-/// Ordered.cpp: as countOrdered, but only the maximum and the sweep.
-Rule boundOrdered;
-
-/// Tests.cpp: swaps the sides if they are not as Test says.
+/// Swaps the sides if they are not as Test says.
 void orient(const Exit &exit, Test &test);
-/// Applies the rules to the test as it is.
+/// Applies the rules for recurrences to the test as it is.
 ExitCount applyRules(Exit &exit, Test test);
-/// Also applies them to the test as other counts simplify it.
+/// Applies all the rules, also to the test as other counts simplify it.
 ExitCount countTest(Exit &exit, Test test);
-/// Predicated.cpp: the exact count under conditions, which it adds to `conditions`, or else null.
-Ref countUnderConditions(Exit &exit, const Test &test,
-                         llvm::SmallVectorImpl<Condition> &conditions);
+
 /// Conditions.cpp: takes a terminator's condition apart into tests.
 ExitCount countExit(const Exit &exit);
-/// Simulation.cpp: the first iteration in which `stays` fails, if `condition` follows from
-/// constants.
-std::optional<uint64_t> simulate(const Exit &exit, const llvm::Value &condition,
-                                 llvm::function_ref<bool(const llvm::ConstantInt &)> stays);
 
-// Division.cpp
+// Formulas.cpp
 
 /// `stride`, or 1 where that is 0.
 Ref nonZero(Exit &exit, Ref stride);
 /// The unsigned quotient, without a division where that can be shown to be exact.
 Ref quotient(Exit &exit, Ref distance, const llvm::APInt &stride);
+/// Requires a divisor that is not 0.
+Ref divideRoundingUp(Algebra &algebra, Ref a, Ref divisor);
+/// Whether `half` is `whole` / 2, in one of the ways that agree if `whole` is not negative.
+bool isHalfOf(Algebra &algebra, Ref half, Ref whole, bool isNonNegative);
+/// How many of 1, base, base^2, ... are at most `a`. Requires a base of 2 or more.
+Ref digitsOf(Algebra &algebra, Ref a, Ref base);
+/// `count` if the test passes its first values, and otherwise 0. `late` is a part of the count that
+/// the test does not use until it runs again. Null if that may be poison where the count must not.
+Ref afterFirstPass(Exit &exit, const Condition &firstTest, Ref count, Ref late = nullptr);
+/// For a test that fires in iteration `count` if `hit` holds, and otherwise never. Null if nothing
+/// else stops the loop then. Requires a `hit` that is poison only if the test is.
+Ref unlessMissed(Exit &exit, const Condition &hit, Ref count);
+/// Whether a comparison of invariants is known, or has been added to the exit's conditions.
+bool isGranted(Exit &exit, const Condition &condition);
 
 // Combining.cpp
 
 ExitCount exactly(Ref constant);
 /// With the maximum and the multiple that follow from it. `most` is a further maximum.
 ExitCount exactly(Exit &exit, Ref count, const std::optional<llvm::APInt> &most = std::nullopt);
+/// As `exactly`, or unknown for this reason if `count` is null.
+ExitCount exactlyOr(Reason reason, Exit &exit, Ref count);
 ExitCount atMost(Ref constant, Reason reason);
 ExitCount neverFires();
 /// Adds to `count` what another way of counting the same test found.
@@ -122,5 +133,7 @@ void merge(ExitCount &count, const ExitCount &other);
 /// Of tests that run in this order, of which any ends the loop. `lazily` says that a later one is
 /// not looked at once an earlier one has fired.
 ExitCount firstOf(Algebra &algebra, llvm::ArrayRef<const ExitCount *> counts, bool lazily);
+/// Of two rules that a count rests on, the one that says more about it.
+llvm::StringRef moreTelling(llvm::StringRef a, llvm::StringRef b);
 
 } // namespace scevtrack::scev

@@ -11,6 +11,12 @@
 
 namespace scevtrack::scev {
 
+/// `x predicate y ? ifTrue : ifFalse`
+struct Alternative {
+  Predicate predicate;
+  Ref x, y, ifTrue, ifFalse;
+};
+
 /// Operands must have equal widths, and be in use at one point of the function.
 class Algebra : public ExprPool {
 public:
@@ -53,6 +59,12 @@ public:
   /// `kind` is UMax, SMax, UMin, SMin or UMinSeq.
   Ref extreme(Kind kind, llvm::ArrayRef<Ref> operands);
   Ref select(Predicate predicate, Ref x, Ref y, Ref ifTrue, Ref ifFalse);
+  /// A Select, minimum or maximum as one choice. Its test is poison only if `a` is.
+  std::optional<Alternative> asAlternative(Ref a);
+
+  // Bits.cpp
+  /// Requires a kind from Ctpop to SDiv.
+  Ref bitwise(Kind kind, llvm::ArrayRef<Ref> operands);
 
   // Recurrences.cpp
   /// Requires operands that are defined before the loop.
@@ -67,6 +79,12 @@ public:
   Ref rebuild(Ref a, llvm::ArrayRef<Ref> operands);
   /// A copy of an expression of another pool, whose leaves `leafOf` supplies.
   Ref adopt(Ref a, llvm::function_ref<Ref(const llvm::Value &)> leafOf);
+  /// Rebuilds `a` from its leaves up. `replace` sees each part, outermost first, and returns what
+  /// to put there, or none to have its operands looked at. Null if `replace` returns null, or if
+  /// `a` or the result is oversized.
+  Ref rewrite(Ref a, llvm::function_ref<std::optional<Ref>(Ref)> replace);
+  /// With `to` in place of each `from`. Null if that is oversized.
+  Ref substitute(Ref a, Ref from, Ref to);
   /// Replaces each recurrence by `replace` of it, inner operands first. Null if `a` is oversized,
   /// if the result is, or if `replace` returns null.
   Ref replaceRecurrences(Ref a, llvm::function_ref<Ref(Ref)> replace);
@@ -78,6 +96,16 @@ private:
   /// Requires sorted factors, none of them a constant or a product.
   Ref product(const llvm::APInt &coefficient, llvm::ArrayRef<Ref> factors);
 };
+
+/// The value of a kind from Ctpop to SDiv. `b` is ignored if it has one operand.
+llvm::APInt evaluateBitwise(Kind kind, const llvm::APInt &a, const llvm::APInt &b);
+
+/// The opaque leaf to which a pointer adds its offsets.
+inline Ref baseOf(Ref pointer) {
+  while (!pointer->is(Kind::Opaque))
+    pointer = *llvm::find_if(pointer->operands(), [](Ref operand) { return operand->isPointer(); });
+  return pointer;
+}
 
 inline Kind maximumKind(Sign sign) { return sign == Sign::Signed ? Kind::SMax : Kind::UMax; }
 inline Kind minimumKind(Sign sign) { return sign == Sign::Signed ? Kind::SMin : Kind::UMin; }

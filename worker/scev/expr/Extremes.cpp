@@ -61,4 +61,20 @@ Ref Algebra::select(Predicate predicate, Ref x, Ref y, Ref ifTrue, Ref ifFalse) 
   return intern(Kind::Select, ifTrue->width(), {x, y, ifTrue, ifFalse}, nullptr, predicate);
 }
 
+std::optional<Alternative> Algebra::asAlternative(Ref a) {
+  if (a->is(Kind::Select))
+    return Alternative{a->predicate(), a->operand(0), a->operand(1), a->operand(2), a->operand(3)};
+  if (!a->isExtreme())
+    return std::nullopt;
+  Ref first = a->operand(0);
+  Ref rest = extreme(a->kind(), a->operands().drop_front());
+  if (a->is(Kind::UMinSeq))
+    return Alternative{CmpInst::ICMP_ULE, first, constant(a->width(), 0), first,
+                       extreme(Kind::UMin, {first, rest})};
+  constexpr std::array wins{CmpInst::ICMP_UGE, CmpInst::ICMP_SGE, CmpInst::ICMP_ULE,
+                            CmpInst::ICMP_SLE};
+  return Alternative{wins[static_cast<int>(a->kind()) - static_cast<int>(Kind::UMax)], first, rest,
+                     first, rest};
+}
+
 } // namespace scevtrack::scev

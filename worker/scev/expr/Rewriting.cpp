@@ -33,13 +33,10 @@ Ref Algebra::rebuild(Ref a, ArrayRef<Ref> operands) {
     return extreme(a->kind(), operands);
   case Kind::Select:
     return select(a->predicate(), operands[0], operands[1], operands[2], operands[3]);
-  case Kind::Constant:
-  case Kind::VScale:
-  case Kind::PtrToInt:
-  case Kind::Opaque:
-    break;
+  default:
+    assert(a->isBitwise() && "a leaf has no operands to replace");
+    return bitwise(a->kind(), operands);
   }
-  llvm_unreachable("a leaf has no operands to replace");
 }
 
 Ref Algebra::adopt(Ref a, function_ref<Ref(const Value &)> leafOf) {
@@ -52,6 +49,25 @@ Ref Algebra::adopt(Ref a, function_ref<Ref(const Value &)> leafOf) {
     operands.push_back(adopt(operand, leafOf));
   return intern(a->kind(), a->width(), operands,
                 a->loop() ? &places.of(*a->header().block) : nullptr, a->predicate());
+}
+
+Ref Algebra::rewrite(Ref a, function_ref<std::optional<Ref>(Ref)> replace) {
+  if (a->isOversized())
+    return nullptr;
+  if (std::optional<Ref> replacement = replace(a))
+    return *replacement;
+  if (a->is(Kind::PtrToInt))
+    return a;
+  SmallVector<Ref, 4> operands;
+  for (Ref operand : a->operands())
+    if (!operands.emplace_back(rewrite(operand, replace)))
+      return nullptr;
+  Ref result = rebuild(a, operands);
+  return result->isOversized() ? nullptr : result;
+}
+
+Ref Algebra::substitute(Ref a, Ref from, Ref to) {
+  return rewrite(a, [&](Ref part) { return part == from ? std::optional(to) : std::nullopt; });
 }
 
 Ref Algebra::replaceRecurrences(Ref a, function_ref<Ref(Ref)> replace) {

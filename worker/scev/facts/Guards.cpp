@@ -95,7 +95,7 @@ private:
       addDivisibility(a);
   }
 
-  /// `x urem c == 0` or `(x & (c - 1)) == 0`.
+  /// `x urem c == 0`, `x srem c == 0` or `(x & (c - 1)) == 0`.
   void addDivisibility(const Value &remainder) {
     const auto *operation = dyn_cast<BinaryOperator>(&remainder);
     const auto *literal = operation ? dyn_cast<ConstantInt>(operation->getOperand(1)) : nullptr;
@@ -104,6 +104,8 @@ private:
     APInt divisor = literal->getValue();
     if (operation->getOpcode() == Instruction::And)
       divisor = APInt(divisor.getBitWidth(), 1) << divisor.countr_one();
+    else if (operation->getOpcode() == Instruction::SRem)
+      divisor = divisor.abs();
     else if (operation->getOpcode() != Instruction::URem)
       return;
     Ref multiple = core.factsOf(*operation->getOperand(0)).expr;
@@ -111,13 +113,15 @@ private:
       list.push_back({CmpInst::ICMP_EQ,
                       {multiple, multiple, nullptr},
                       sideOf(algebra.constant(divisor), nullptr),
-                      true});
+                      operation->getOpcode() == Instruction::SRem ? Sign::Signed : Sign::Unsigned});
   }
 
   void addComparison(Predicate predicate, Ref a, const Bounds *aBounds, Ref b,
                      const Bounds *bBounds) {
-    list.push_back({predicate, sideOf(a, aBounds), sideOf(b, bBounds), false});
+    list.push_back({predicate, sideOf(a, aBounds), sideOf(b, bBounds), {}});
     addParts(predicate, a, b);
+    addNegation(predicate, a, b);
+    addNegation(CmpInst::getSwappedPredicate(predicate), b, a);
     addParts(CmpInst::getSwappedPredicate(predicate), b, a);
     // What is known of an extension is also filed under its operand.
     if (!a->isExtension())
@@ -127,7 +131,26 @@ private:
     if (algebra.extend(narrow, sign, b->width()) == b)
       list.push_back(
           {sign == Sign::Unsigned ? ICmpInst::getUnsignedPredicate(predicate) : predicate,
-           sideOf(a->operand(0), nullptr), sideOf(narrow, nullptr), false});
+           sideOf(a->operand(0), nullptr),
+           sideOf(narrow, nullptr),
+           {}});
+  }
+
+  /// A constant bound of `c - x` is also filed under x.
+  void addNegation(Predicate predicate, Ref a, Ref b) {
+    Ref term = a->is(Kind::Add) && a->operands().size() == 2 && a->operand(0)->constant()
+                   ? a->operand(1)
+                   : a;
+    if (!b->constant() || !term->is(Kind::Mul) || !term->operand(0)->constant() ||
+        !term->operand(0)->constant()->isAllOnes())
+      return;
+    ConstantRange allowed = ConstantRange::makeExactICmpRegion(predicate, *b->constant());
+    Ref fromTop = algebra.subtract(algebra.constant(allowed.getUpper() - 1), a);
+    if (allowed.getLower() != allowed.getUpper())
+      list.push_back({CmpInst::ICMP_ULT,
+                      sideOf(fromTop, nullptr),
+                      sideOf(algebra.constant(allowed.getUpper() - allowed.getLower()), nullptr),
+                      {}});
   }
 
   /// A lower bound of a minimum, or an upper bound of a maximum, is one of each operand.
@@ -139,7 +162,7 @@ private:
     if (ICmpInst::isRelational(predicate) &&
         a->is(isLowerBound ? minimumKind(sign) : maximumKind(sign)))
       for (Ref part : a->operands().take_front(mostParts))
-        list.push_back({predicate, sideOf(part, nullptr), sideOf(b, nullptr), false});
+        list.push_back({predicate, sideOf(part, nullptr), sideOf(b, nullptr), {}});
   }
 
   Guard::Side sideOf(Ref a, const Bounds *bounds) {

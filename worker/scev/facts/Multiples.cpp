@@ -21,16 +21,19 @@ APInt combineDivisors(const APInt &a, const APInt &b) {
 ArrayRef<Ref> alternativesOf(Ref a) {
   if (a->is(Kind::Select))
     return a->operands().drop_front(2);
-  return a->kind() >= Kind::UMax && a->kind() <= Kind::UMinSeq ? a->operands() : ArrayRef<Ref>();
+  return a->isExtreme() ? a->operands() : ArrayRef<Ref>();
 }
 
 } // namespace
 
-APInt Scope::guardedDivisor(Ref a) {
+APInt Scope::guardedDivisor(Ref a, Sign sign) {
   APInt divisor(a->width(), 1);
   anyGuard(a, [&](const Guard &guard) {
-    if (guard.isDivisibility && guard.left.expr == a)
-      divisor = combineDivisors(divisor, *guard.right.expr->constant());
+    if (guard.divides && guard.left.expr == a) {
+      // A power of two divides a number however it is read.
+      const APInt &known = *guard.right.expr->constant();
+      divisor = combineDivisors(divisor, guard.divides == sign ? known : known & -known);
+    }
     return false;
   });
   return divisor;
@@ -47,12 +50,29 @@ unsigned Scope::zeros(Ref a) {
   } else if (a->is(Kind::Mul)) {
     for (Ref operand : a->operands())
       count += zeros(operand);
-  } else if (!a->is(Kind::UDiv) && !a->is(Kind::VScale)) {
+  } else if (!a->is(Kind::UDiv) && !a->is(Kind::VScale) && !a->isBitwise()) {
     count = a->width();
     for (Ref operand : a->is(Kind::Select) ? alternativesOf(a) : a->operands())
       count = count == 0 ? 0 : std::min(count, zeros(operand));
   }
-  return std::min(std::max(count, guardedDivisor(a).countr_zero()), a->width());
+  return std::min(std::max(count, guardedDivisor(a, Sign::Unsigned).countr_zero()), a->width());
+}
+
+bool Scope::isMultiple(Ref a, Sign sign, const APInt &divisor) {
+  if (const APInt *value = a->constant())
+    return (sign == Sign::Signed ? value->abs() : *value).urem(divisor).isZero();
+  auto isDivisibleAs = [&](Sign reading) {
+    return (reading == Sign::Signed ? guardedDivisor(a, reading) : multiple(a))
+        .urem(divisor)
+        .isZero();
+  };
+  Sign other = sign == Sign::Signed ? Sign::Unsigned : Sign::Signed;
+  if (isDivisibleAs(sign) ||
+      (isDivisibleAs(other) && (divisor.isPowerOf2() || range(a, Sign::Signed).isAllNonNegative())))
+    return true;
+  auto [base, offset] = algebra.split(a);
+  return !offset.isZero() && offset.abs().urem(divisor).isZero() &&
+         canMove(range(base, sign), sign, offset) && isMultiple(base, sign, divisor);
 }
 
 APInt Scope::multiple(Ref a) {
@@ -75,13 +95,17 @@ APInt Scope::multiple(Ref a) {
     if (!overflows)
       (void)range(a->operand(1), Sign::Unsigned).getUnsignedMax().umul_ov(factor, overflows);
     divisor = overflows ? divisor : factor;
+    // c * (x / c) is at most x.
+    if (Ref rest = a->operand(1); rest->is(Kind::UDiv) && rest->operand(1) == a->operand(0))
+      divisor = factor;
   } else if (a->is(Kind::Add) && a->operand(0)->constant()) {
     auto [base, offset] = algebra.split(a);
     APInt common = gcd(multiple(base), offset.abs());
     if (!common.isPowerOf2() && canMove(range(base, Sign::Unsigned), Sign::Unsigned, offset))
       divisor = common;
   }
-  return combineDivisors(combineDivisors(divisor, guardedDivisor(a)), APInt(width, 1) << zeros(a));
+  return combineDivisors(combineDivisors(divisor, guardedDivisor(a, Sign::Unsigned)),
+                         APInt(width, 1) << zeros(a));
 }
 
 } // namespace scevtrack::scev

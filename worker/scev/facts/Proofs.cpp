@@ -170,6 +170,23 @@ bool Scope::isKnown(Predicate predicate, Ref a, Ref b) {
   return prover.precedes(signOf(predicate), a, b, CmpInst::isStrictPredicate(predicate));
 }
 
+Ref Scope::decide(Ref a) {
+  return algebra.rewrite(a, [&](Ref part) -> std::optional<Ref> {
+    std::optional<Alternative> choice = algebra.asAlternative(part);
+    Ref x = choice ? decide(choice->x) : nullptr;
+    Ref y = x ? decide(choice->y) : nullptr;
+    if (y && isKnown(choice->predicate, x, y))
+      return decide(choice->ifTrue);
+    // Where a minimum's operands are equal, either will do.
+    if (y && isKnown(part->isExtreme() && !part->is(Kind::UMinSeq)
+                         ? CmpInst::getSwappedPredicate(choice->predicate)
+                         : CmpInst::getInversePredicate(choice->predicate),
+                     x, y))
+      return decide(choice->ifFalse);
+    return std::nullopt;
+  });
+}
+
 bool Scope::isDefined(Ref a, ArrayRef<Ref> defined) {
   if (a->isOversized())
     return false;

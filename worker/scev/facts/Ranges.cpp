@@ -31,11 +31,39 @@ ConstantRange combine(Kind kind, const ConstantRange &a, const ConstantRange &b)
   }
 }
 
+ConstantRange rangeOfBitwise(Kind kind, const ConstantRange &a, const ConstantRange &b) {
+  unsigned width = a.getBitWidth();
+  switch (kind) {
+  case Kind::Ctpop:
+    return a.ctpop();
+  case Kind::Ctlz:
+    return a.ctlz();
+  case Kind::Cttz:
+    return a.cttz();
+  case Kind::ULog:
+    return ConstantRange::getNonEmpty(
+        APInt::getZero(width), evaluateBitwise(kind, a.getUnsignedMax(), b.getUnsignedMin()) + 1);
+  case Kind::And:
+    return a.binaryAnd(b);
+  case Kind::Or:
+    return a.binaryOr(b);
+  case Kind::LShr:
+    return a.lshr(b);
+  case Kind::AShr:
+    return a.ashr(b);
+  case Kind::SDiv:
+    return a.sdiv(b);
+  default:
+    return ConstantRange::getFull(width);
+  }
+}
+
 Sign signOfOperands(Kind kind, Sign wanted) {
   if (kind == Kind::Add || kind == Kind::Mul || kind == Kind::Trunc)
     return wanted;
-  return kind == Kind::SExt || kind == Kind::SMax || kind == Kind::SMin ? Sign::Signed
-                                                                        : Sign::Unsigned;
+  return is_contained({Kind::SExt, Kind::SMax, Kind::SMin, Kind::AShr, Kind::SDiv}, kind)
+             ? Sign::Signed
+             : Sign::Unsigned;
 }
 
 /// Moves both ends in to multiples of `divisor`.
@@ -95,6 +123,8 @@ ConstantRange Scope::rangeFromOperands(Ref a, Sign sign) {
     break;
   }
   ConstantRange result = range(a->operand(0), inner);
+  if (a->isBitwise())
+    return rangeOfBitwise(a->kind(), result, range(a->operands().back(), inner));
   for (Ref operand : a->operands().drop_front()) {
     result = combine(a->kind(), result, range(operand, inner));
     if (a->is(Kind::Add) && isFull(result))
@@ -116,14 +146,14 @@ void Scope::applyFacts(Ref a, Sign sign, ConstantRange &result) {
 
   bool isDivisible = false;
   anyGuard(a, [&, base = base](const Guard &guard) {
-    if (guard.isDivisibility)
+    if (guard.divides)
       isDivisible |= guard.left.expr == a;
     else if ((guard.left.core == base || guard.right.core == base) && &guard != followedGuard)
       narrowBase(allowedBy(guard, base));
     return false;
   });
   if (isDivisible)
-    roundInwards(result, guardedDivisor(a));
+    roundInwards(result, guardedDivisor(a, Sign::Unsigned));
 }
 
 /// The range of `base`, which is the core of one of the guard's sides.

@@ -7,6 +7,15 @@ using namespace llvm;
 
 namespace scevtrack::scev {
 
+Scope Scope::within(const BasicBlock &inner, const BasicBlock *edgeTo) const {
+  Scope scope(core, inner);
+  scope.next = edgeTo;
+  scope.counted = counted;
+  scope.counting = counting;
+  scope.ownCounts = ownCounts;
+  return scope;
+}
+
 const LoopCounts *Scope::countsOf(const Loop &loop) {
   if (&loop == counted)
     return ownCounts;

@@ -23,6 +23,10 @@ public:
     counting = stratum;
   }
 
+  /// The scope of a block inside the loop being counted, or of an edge from there. It may know the
+  /// same counts, but takes over no assumption.
+  Scope within(const llvm::BasicBlock &inner, const llvm::BasicBlock *edgeTo = nullptr) const;
+
   /// Null if this scope may not know them.
   const LoopCounts *countsOf(const llvm::Loop &loop);
 
@@ -51,11 +55,16 @@ public:
   unsigned zeros(Ref a);
   /// A number that divides `a`, read as unsigned. 0 only if `a` is.
   llvm::APInt multiple(Ref a);
+  /// Whether `a`, read with this sign, is a multiple of an unsigned number that is not 0.
+  bool isMultiple(Ref a, Sign sign, const llvm::APInt &divisor);
 
   // Proofs.cpp
   bool isKnown(Predicate predicate, Ref a, Ref b);
   /// Whether no leaf of `a` can be poison here, given that none of `defined` is.
   bool isDefined(Ref a, llvm::ArrayRef<Ref> defined = {});
+
+  /// `a` without the choices, minima and maxima whose outcome is known. Null if it is oversized.
+  Ref decide(Ref a);
 
   // Travel.cpp
   /// What the counts of its loop, and the assumptions, say of an affine recurrence.
@@ -105,7 +114,7 @@ private:
                                            unsigned depth);
   void applyFacts(Ref a, Sign sign, llvm::ConstantRange &range);
   llvm::ConstantRange allowedBy(const Guard &guard, Ref base);
-  llvm::APInt guardedDivisor(Ref a);
+  llvm::APInt guardedDivisor(Ref a, Sign sign);
 
   Core &core;
   Algebra &algebra;

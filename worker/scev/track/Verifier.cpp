@@ -124,8 +124,8 @@ private:
            (a.bounds && b.bounds ? same(*a.bounds, *b.bounds) : a.bounds == b.bounds);
   }
   static bool same(const Guard &a, const Guard &b) {
-    return a.predicate == b.predicate && a.isDivisibility == b.isDivisibility &&
-           same(a.left, b.left) && same(a.right, b.right);
+    return a.predicate == b.predicate && a.divides == b.divides && same(a.left, b.left) &&
+           same(a.right, b.right);
   }
   static bool same(const Guard *a, const Guard *b) { return same(*a, *b); }
   static bool same(const LoopBehaviour &a, const LoopBehaviour &b) {

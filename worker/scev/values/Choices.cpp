@@ -47,7 +47,48 @@ Ref ofZeroTest(Algebra &algebra, Ref x, Ref ifZero, Ref otherwise) {
   return nullptr;
 }
 
+/// The successor of `fork` by which every path runs that brings `phi` one of its values, or null.
+const BasicBlock *sideOfFork(Core &core, const DomTreeNode &fork, const PHINode &phi,
+                             unsigned incoming) {
+  constexpr unsigned mostDominators = 64;
+  const DomTreeNode *node = core.dominators.getNode(phi.getIncomingBlock(incoming));
+  if (node == &fork)
+    return phi.getParent();
+  for (unsigned steps = 0; steps < mostDominators; ++steps, node = node->getIDom()) {
+    const BasicBlock *block = node->getBlock();
+    core.inputs.readEdges(*block);
+    if (node->getIDom() == &fork)
+      return block != phi.getParent() && core.isOnlyWayIn(*fork.getBlock(), *block) ? block
+                                                                                    : nullptr;
+  }
+  return nullptr;
+}
+
 } // namespace
+
+std::optional<Choice> asChoice(Core &core, const PHINode &phi,
+                               function_ref<bool(const Value &, const BasicBlock &)> isWanted) {
+  auto isReachable = [&](const BasicBlock *block) {
+    return core.dominators.isReachableFromEntry(block);
+  };
+  if (phi.getNumIncomingValues() != 2 || !all_of(phi.blocks(), isReachable))
+    return std::nullopt;
+  const DomTreeNode &fork = *core.dominators.getNode(phi.getParent())->getIDom();
+  core.inputs.read(*fork.getBlock()->getTerminator());
+  const auto *branch = dyn_cast<BranchInst>(fork.getBlock()->getTerminator());
+  if (!branch || branch->isUnconditional() || branch->getSuccessor(0) == branch->getSuccessor(1))
+    return std::nullopt;
+  core.inputs.read(*branch->getCondition());
+  if (!isWanted(*branch->getCondition(), *fork.getBlock()))
+    return std::nullopt;
+
+  std::array sides{sideOfFork(core, fork, phi, 0), sideOfFork(core, fork, phi, 1)};
+  for (unsigned first : {0, 1})
+    if (sides[first] == branch->getSuccessor(0) && sides[1 - first] == branch->getSuccessor(1))
+      return Choice{branch->getCondition(), phi.getIncomingValue(first),
+                    phi.getIncomingValue(1 - first)};
+  return std::nullopt;
+}
 
 bool mayPickAnExtreme(const Value &condition) {
   const auto *test = dyn_cast<ICmpInst>(&condition);

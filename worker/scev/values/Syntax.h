@@ -37,6 +37,25 @@ inline std::optional<Arithmetic> asArithmetic(const llvm::Value &value) {
   return std::nullopt;
 }
 
+/// The intrinsic of which `value` is the overflow flag, or null.
+inline const llvm::WithOverflowInst *asOverflowFlag(const llvm::Value &value) {
+  using namespace llvm;
+  const auto *part = dyn_cast<ExtractValueInst>(&value);
+  return part && part->getIndices()[0] == 1
+             ? dyn_cast<WithOverflowInst>(part->getAggregateOperand())
+             : nullptr;
+}
+
+/// The left operands with which an intrinsic does not overflow, if its right is a constant.
+inline std::optional<llvm::ConstantRange> safeRangeOf(const llvm::BinaryOpIntrinsic &checked) {
+  using namespace llvm;
+  const auto *amount = dyn_cast<ConstantInt>(checked.getRHS());
+  if (!amount)
+    return std::nullopt;
+  return ConstantRange::makeExactNoWrapRegion(checked.getBinaryOp(), amount->getValue(),
+                                              checked.getNoWrapKind());
+}
+
 /// The ways in which a GEP's addition of its offset may not wrap.
 inline Wraps flagsOf(const llvm::GEPOperator &gep) {
   return (gep.hasNoUnsignedSignedWrap() ? Nusw : 0) | (gep.hasNoUnsignedWrap() ? Nuw : 0) |

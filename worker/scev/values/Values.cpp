@@ -50,55 +50,22 @@ ValuePlan planCopy(const Value &source) {
   return isAnalysable(source) ? ValuePlan{ValuePlan::Copy{}, {&source}} : ValuePlan();
 }
 
-/// The successor of `fork` by which every path runs that brings `phi` one of its values, or null.
-const BasicBlock *sideOfFork(Core &core, const DomTreeNode &fork, const PHINode &phi,
-                             unsigned incoming) {
-  constexpr unsigned mostDominators = 64;
-  const DomTreeNode *node = core.dominators.getNode(phi.getIncomingBlock(incoming));
-  if (node == &fork)
-    return phi.getParent();
-  for (unsigned steps = 0; steps < mostDominators; ++steps, node = node->getIDom()) {
-    core.inputs.readEdges(*node->getBlock());
-    if (node->getIDom() == &fork)
-      return node->getBlock() != phi.getParent() &&
-                     core.isOnlyWayIn(*fork.getBlock(), *node->getBlock())
-                 ? node->getBlock()
-                 : nullptr;
-  }
-  return nullptr;
-}
-
-/// A phi that joins the two sides of a branch, where both values are there before the branch.
-std::optional<Choice> asChoice(Core &core, const PHINode &phi) {
-  auto isReachable = [&](const BasicBlock *block) {
-    return core.dominators.isReachableFromEntry(block);
-  };
-  if (phi.getNumIncomingValues() != 2 || !phi.getType()->isIntegerTy() ||
-      !all_of(phi.blocks(), isReachable))
-    return std::nullopt;
-  const DomTreeNode &fork = *core.dominators.getNode(phi.getParent())->getIDom();
-  core.inputs.read(*fork.getBlock()->getTerminator());
-  const auto *branch = dyn_cast<BranchInst>(fork.getBlock()->getTerminator());
-  if (!branch || branch->isUnconditional() || branch->getSuccessor(0) == branch->getSuccessor(1))
-    return std::nullopt;
-  core.inputs.read(*branch->getCondition());
-  if (!phi.getType()->isIntegerTy(1) && !mayPickAnExtreme(*branch->getCondition()))
-    return std::nullopt;
-  // Each value dominates its own edge, as the fork does, so their levels tell which comes first.
-  for (const Value *incoming : phi.incoming_values())
-    if (const auto *definition = dyn_cast<Instruction>(incoming)) {
+/// A phi that may be a minimum, a maximum or a boolean, of values that are there before its branch.
+std::optional<Choice> asEarlyChoice(Core &core, const PHINode &phi) {
+  auto isWanted = [&](const Value &condition, const BasicBlock &fork) {
+    if (!phi.getType()->isIntegerTy(1) && !mayPickAnExtreme(condition))
+      return false;
+    // Each value dominates its own edge, as the fork does, so their levels tell which comes first.
+    return all_of(phi.incoming_values(), [&](const Value *incoming) {
+      const auto *definition = dyn_cast<Instruction>(incoming);
+      if (!definition)
+        return true;
       core.inputs.read(*definition);
       core.inputs.readEdges(*definition->getParent());
-      if (core.places.of(*definition->getParent()).level > fork.getLevel())
-        return std::nullopt;
-    }
-
-  std::array sides{sideOfFork(core, fork, phi, 0), sideOfFork(core, fork, phi, 1)};
-  for (unsigned first : {0, 1})
-    if (sides[first] == branch->getSuccessor(0) && sides[1 - first] == branch->getSuccessor(1))
-      return Choice{branch->getCondition(), phi.getIncomingValue(first),
-                    phi.getIncomingValue(1 - first)};
-  return std::nullopt;
+      return core.places.of(*definition->getParent()).level <= core.places.of(fork).level;
+    });
+  };
+  return phi.getType()->isIntegerTy() ? asChoice(core, phi, isWanted) : std::nullopt;
 }
 
 ValuePlan planPhi(Core &core, const PHINode &phi) {
@@ -119,7 +86,7 @@ ValuePlan planPhi(Core &core, const PHINode &phi) {
     });
     return isOneValue ? planCopy(*common) : planOperation(cast<User>(*common));
   }
-  std::optional<Choice> choice = asChoice(core, phi);
+  std::optional<Choice> choice = asEarlyChoice(core, phi);
   return choice ? planChoice(*choice) : ValuePlan();
 }
 

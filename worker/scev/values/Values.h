@@ -51,6 +51,10 @@ Ref offsetOf(Core &core, const llvm::GEPOperator &gep);
 /// {a,+,s} / c as {a/c,+,s/c}, which holds if c divides s and the recurrence has not wrapped.
 Ref divideRecurrence(Algebra &algebra, Ref a, const llvm::APInt &divisor, Wraps noWrap);
 /// Choices.cpp
+/// A phi that joins the two sides of a branch, if `isWanted(condition, fork)`.
+std::optional<Choice>
+asChoice(Core &core, const llvm::PHINode &phi,
+         llvm::function_ref<bool(const llvm::Value &, const llvm::BasicBlock &)> isWanted);
 bool mayPickAnExtreme(const llvm::Value &condition);
 Ref expressionOfChoice(Core &core, const Choice &choice);
 /// Widening.cpp: the extension of `value`, pushed inside its recurrences where flags allow.

@@ -46,7 +46,9 @@ enum class Reason : uint8_t {
   MayBeEndless,
   /// The step may be poison, and the count must not be.
   MayBePoison,
-  /// The exit depends on a recurrence of a kind that no rule solves.
+  /// The exit depends on a phi that no rule solves.
+  UnsolvedRecurrence,
+  /// Anything else. This and the one above include exits on memory, calls and floating point.
   Unsolved,
   /// The exit has too many parts, or depends on a value whose expression was too large to keep.
   OverBudget,
@@ -63,7 +65,11 @@ struct Counts {
   Ref symbolicMax = nullptr;
   /// Divides `exact` + 1.
   uint32_t tripMultiple = 1;
+  /// Where there is no exact count: why, and the instruction that stands in the way.
   Reason reason = Reason::None;
+  const llvm::Instruction *blame = nullptr;
+  /// Where there is one: the rule that found it, as docs/engine.md lists them.
+  llvm::StringRef rule;
 };
 
 /// Something to take for granted in a Hypothesis, or to test before a loop.

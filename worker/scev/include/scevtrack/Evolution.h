@@ -45,7 +45,7 @@ public:
                const llvm::BasicBlock &place);
 
   Counts counts(const llvm::Loop &loop);
-  /// For each exiting block that is counted, the loop's counts if it had no other.
+  /// For each exiting block that is counted, the loop's counts unless another exit is taken first.
   llvm::SmallVector<std::pair<const llvm::BasicBlock *, Counts>> exitCounts(const llvm::Loop &loop);
   /// The exact count if there is one, and otherwise one that holds if the counters do not wrap and
   /// move towards their bounds.

@@ -42,6 +42,25 @@ enum class Kind : uint8_t {
   UMinSeq,
   /// x, y, a, b: evaluates a if `x predicate y`, and otherwise b.
   Select,
+
+  // Only counts have the kinds from here to SDiv. Each is as wide as its operands.
+  Ctpop,
+  /// These two give the width for 0.
+  Ctlz,
+  Cttz,
+  /// 2 to the power of x, which is 0 once that does not fit.
+  Pow2,
+  /// x, base: the floor of the logarithm, or 0 for x = 0. The base is 2 or more.
+  ULog,
+  And,
+  Or,
+  Xor,
+  /// An overlong shift saturates.
+  LShr,
+  AShr,
+  /// By a positive constant.
+  SDiv,
+
   PtrToInt,
   Opaque,
 };
@@ -75,6 +94,8 @@ public:
   bool isZero() const { return is(Kind::Constant) && constant()->isZero(); }
   bool isOne() const { return is(Kind::Constant) && constant()->isOne(); }
   bool isExtension() const { return is(Kind::ZExt) || is(Kind::SExt); }
+  bool isExtreme() const { return kind() >= Kind::UMax && kind() <= Kind::UMinSeq; }
+  bool isBitwise() const { return kind() >= Kind::Ctpop && kind() <= Kind::SDiv; }
   /// How a cast reads its operand.
   Sign castSign() const { return is(Kind::SExt) ? Sign::Signed : Sign::Unsigned; }
   /// Requires an Opaque.

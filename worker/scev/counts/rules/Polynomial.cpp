@@ -3,7 +3,7 @@
 // Shift the numbers so that those which pass are [0, size). Over the integers, a + bk + c*C(k,2)
 // turns once at most, so the first k that takes it out of that interval is found by bisection. If
 // the value has by then wrapped into the interval again, the search starts afresh from there.
-#include "worker/scev/counts/Exit.h"
+#include "worker/scev/counts/rules/Rules.h"
 
 using namespace llvm;
 

@@ -4,7 +4,8 @@
 // "Never" cannot be tested, but two things can, before the loop: that no counter wraps in C steps,
 // and that the test fires in iteration C. If both hold, the loop ends by then, so the hypothesis
 // was true of it, and C is its count.
-#include "worker/scev/counts/Exit.h"
+#include "worker/scev/counts/Order.h"
+#include "worker/scev/counts/rules/Rules.h"
 #include "worker/scev/facts/Refinement.h"
 
 using namespace llvm;
@@ -16,10 +17,11 @@ class Trial {
 public:
   Trial(Exit &exit, const Test &test)
       : plain(exit), supposing(exit), required(exit.scope), algebra(exit.algebra()), test(test) {
+    supposing.conditions = nullptr;
     orient(exit, this->test);
   }
 
-  Ref count(SmallVectorImpl<Condition> &result) {
+  Ref count() {
     for (Test::Side *side : {&test.left, &test.right})
       widen(*side);
     orient(plain, test);
@@ -38,15 +40,14 @@ public:
     require(CmpInst::getInversePredicate(test.stay), left, right);
     if (isHopeless)
       return nullptr;
-    append_range(result, conditions);
+    append_range(*plain.conditions, conditions);
     return count;
   }
 
 private:
   struct Counter {
     Ref recurrence;
-    Sign sign;
-    bool rises;
+    Order order;
   };
 
   void widen(Test::Side &side) {
@@ -78,7 +79,7 @@ private:
     require(moves.predicate, moves.left, moves.right);
     supposing.scope.assume(moves);
     supposing.scope.assume(Condition::neverWraps(recurrence, wrapFor(sign)));
-    counters.push_back({recurrence, sign, rises});
+    counters.push_back({recurrence, {sign, rises}});
   }
 
   /// Null if it depends on more than the iteration.
@@ -94,10 +95,9 @@ private:
     Ref start = counter.recurrence->start();
     Ref step = counter.recurrence->step();
     unsigned width = start->width();
-    Ref end = algebra.constant(
-        rankOf(counter.rises ? APInt::getMaxValue(width) : APInt::getZero(width), counter.sign));
-    Ref room = counter.rises ? algebra.subtract(end, start) : algebra.subtract(start, end);
-    Ref steps = algebra.divide(room, nonZero(plain, counter.rises ? step : algebra.negate(step)));
+    Ref room = counter.order.distance(algebra, start, algebra.constant(counter.order.end(width)));
+    Ref steps =
+        algebra.divide(room, nonZero(plain, counter.order.rises ? step : algebra.negate(step)));
     unsigned wider = std::max(width, count->width());
     require(CmpInst::ICMP_ULE, algebra.extend(count, Sign::Unsigned, wider),
             algebra.extend(steps, Sign::Unsigned, wider));
@@ -123,8 +123,6 @@ private:
 
 } // namespace
 
-Ref countUnderConditions(Exit &exit, const Test &test, SmallVectorImpl<Condition> &conditions) {
-  return Trial(exit, test).count(conditions);
-}
+Ref countUnderConditions(Exit &exit, const Test &test) { return Trial(exit, test).count(); }
 
 } // namespace scevtrack::scev

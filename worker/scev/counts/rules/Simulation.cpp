@@ -2,7 +2,7 @@
 //
 // Where an exit depends on nothing but constants, constant memory and phis that start from
 // constants, the first iterations are simply run.
-#include "worker/scev/counts/Exit.h"
+#include "worker/scev/counts/rules/Rules.h"
 #include "worker/scev/values/Syntax.h"
 
 #include <llvm/Analysis/ConstantFolding.h>
@@ -109,8 +109,7 @@ private:
 
 } // namespace
 
-std::optional<uint64_t> simulate(const Exit &exit, const Value &condition,
-                                 function_ref<bool(const ConstantInt &)> stays) {
+std::optional<uint64_t> simulate(const Exit &exit, const Value &condition, Stays stays) {
   Simulator simulator(exit.counted.core, exit.counted.loop);
   if (!simulator.admit(condition))
     return std::nullopt;

@@ -3,7 +3,7 @@
 // The test fires in the first iteration k with s*k = b - a (mod 2^w). Write s = 2^t * odd. There is
 // such a k just if 2^t divides b - a, and then it is ((b - a) / odd mod 2^w) / 2^t. If i cannot
 // wrap, the equation holds in the integers too, and k is the plain quotient.
-#include "worker/scev/counts/Exit.h"
+#include "worker/scev/counts/rules/Rules.h"
 
 using namespace llvm;
 

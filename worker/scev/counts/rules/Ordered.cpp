@@ -1,48 +1,23 @@
 // for (i = a; i < b; i += s), and the same with <=, > or >=, signed or unsigned.
 //
 // If i does not wrap on the way, the test first fires after ceil((max(a, b) - a) / s) steps. It
-// does not wrap if a flag says so, if b is at least a step from the end of the range, or if
-// wrapping would make endless a loop that must end. If b varies, its largest value still gives a
-// maximum.
+// does not wrap if a flag says so, if b is at least a step from the end of the range, if i lands on
+// b, or if wrapping would make endless a loop that must end. If b varies, its largest value still
+// gives a maximum.
 //
 // A bound that is itself a line which does not wrap stands still for an observer who moves with it.
-#include "worker/scev/counts/Exit.h"
+// Two that move towards each other keep each other from wrapping, if their steps are small.
+#include "worker/scev/counts/Order.h"
+#include "worker/scev/counts/rules/Rules.h"
 
 using namespace llvm;
 
 namespace scevtrack::scev {
 namespace {
 
-/// One of the four orders: signed or unsigned, upwards or downwards.
-struct Order {
-  Sign sign;
-  bool rises;
-
-  /// Maps numbers so that this order becomes that of rising unsigned numbers, and back.
-  APInt position(const APInt &value) const { return rankOf(rises ? value : ~value, sign); }
-  APInt first(const ConstantRange &range) const {
-    return position(rises ? lowest(range, sign) : highest(range, sign));
-  }
-  APInt last(const ConstantRange &range) const {
-    return position(rises ? highest(range, sign) : lowest(range, sign));
-  }
-  /// The numbers at these positions and between them.
-  ConstantRange between(const APInt &from, const APInt &to) const {
-    return ConstantRange::getNonEmpty(position(rises ? from : to), position(rises ? to : from) + 1);
-  }
-
-  Predicate before() const {
-    Predicate below = sign == Sign::Signed ? CmpInst::ICMP_SLT : CmpInst::ICMP_ULT;
-    return rises ? below : CmpInst::getSwappedPredicate(below);
-  }
-  Predicate notAfter() const { return CmpInst::getNonStrictPredicate(before()); }
-  Kind furthest() const { return rises ? maximumKind(sign) : minimumKind(sign); }
-  Wraps wrap() const { return wrapFor(sign); }
-};
-
 /// Where either sign will do, the one in which the counter does not wrap.
 Order orderOf(const Test &test) {
-  Order order{signOf(test.stay), ICmpInst::isLT(test.stay) || ICmpInst::isLE(test.stay)};
+  Order order = Order::of(test.stay);
   Order other{order.sign == Sign::Signed ? Sign::Unsigned : Sign::Signed, order.rises};
   bool prefersOther =
       test.sameSign && !(test.left.linear & order.wrap()) && (test.left.linear & other.wrap());
@@ -117,13 +92,22 @@ private:
   }
 
   void followMovingBound() {
-    if (!linear || !exit.isLine(bound) || !(test.right.linear & order.wrap()) ||
-        !step->constant() || !bound->step()->constant())
+    if (!exit.isLine(bound) || !step->constant() || !bound->step()->constant())
       return;
+    const APInt &own = *step->constant();
+    const APInt &other = *bound->step()->constant();
     bool overflows = false;
-    APInt closing = step->constant()->ssub_ov(*bound->step()->constant(), overflows);
-    if (overflows || closing.isZero() || closing.isNegative() == order.rises)
+    APInt closing = own.ssub_ov(other, overflows);
+    // While the test passes, each has as much room as lies behind the other.
+    auto hasRoom = [&](const APInt &move, Order way, const Test::Side &limit) {
+      return move.isNegative() != way.rises &&
+             (move.abs() - !inclusive).ule(~way.last(limit.range));
+    };
+    if (overflows || closing.isZero() || closing.isNegative() == order.rises ||
+        !(linear || hasRoom(own, order, test.right)) ||
+        !((test.right.linear & order.wrap()) || hasRoom(other, order.reversed(), test.left)))
       return;
+    linear = true;
     step = algebra.constant(closing);
     bound = bound->start();
     boundMoves = true;
@@ -155,9 +139,19 @@ private:
   bool stopsBeforeWrapping() {
     if (lastPassing.ule(~strides.getUnsignedMax()))
       return true;
+    const APInt *size = stride->constant();
+    if (!size)
+      return false;
+    if (const APInt *first = start->constant();
+        first && lastPassing.ult(~(~order.position(*first)).urem(*size)))
+      return true;
+    if (!exit.isInvariant(bound))
+      return false;
     // A power of two comes round to the same values, so it would jump the bound every time.
-    return stride->constant() && stride->constant()->isPowerOf2() && exit.isInvariant(bound) &&
-           exit.mustFire();
+    return (size->isPowerOf2() && exit.mustFire()) ||
+           (!inclusive && (scope.multiple(distance(start, bound)).urem(*size).isZero() ||
+                           (scope.isMultiple(start, order.sign, *size) &&
+                            scope.isMultiple(bound, order.sign, *size))));
   }
 
   Ref exactCount() {
@@ -203,9 +197,7 @@ private:
     return divideRoundingUp(distance(from, to), divisor);
   }
 
-  Ref distance(Ref from, Ref to) {
-    return order.rises ? algebra.subtract(to, from) : algebra.subtract(from, to);
-  }
+  Ref distance(Ref from, Ref to) { return order.distance(algebra, from, to); }
 
   Ref divide(Ref a, Ref divisor) {
     return divisor->constant() ? quotient(exit, a, *divisor->constant())
@@ -221,8 +213,7 @@ private:
     if (divisor->constant() && a->width() == width &&
         farthest.ule(~*divisor->constant() + (inclusive ? 0 : 1)))
       return algebra.divide(algebra.add(a, *divisor->constant() - 1), divisor);
-    Ref any = algebra.extreme(Kind::UMin, {algebra.constant(a->width(), 1), a});
-    return algebra.add(any, algebra.divide(algebra.subtract(a, any), divisor));
+    return scev::divideRoundingUp(algebra, a, divisor);
   }
 
   Exit &exit;

@@ -2,7 +2,7 @@
 //
 // If the bound fits the counter's own type, the comparison can be made there, with no need to know
 // whether the counter wraps. Zero extension makes any order unsigned; sign extension keeps both.
-#include "worker/scev/counts/Exit.h"
+#include "worker/scev/counts/rules/Rules.h"
 
 using namespace llvm;
 
@@ -10,7 +10,7 @@ namespace scevtrack::scev {
 
 std::optional<ExitCount> countNarrowed(Exit &exit, const Test &test) {
   Ref wide = test.left.expr;
-  if (!wide->isExtension() || !wide->operand(0)->hasRecurrence())
+  if (!wide->isExtension() || exit.isInvariant(wide))
     return std::nullopt;
   Sign sign = wide->castSign();
   Ref counter = wide->operand(0);
@@ -27,10 +27,10 @@ std::optional<ExitCount> countNarrowed(Exit &exit, const Test &test) {
   }
   if (!fits())
     return std::nullopt;
-  return applyRules(exit,
-                    {sign == Sign::Signed ? test.stay : ICmpInst::getUnsignedPredicate(test.stay),
-                     {counter, test.left.range.truncate(width)},
-                     {exit.algebra().truncate(test.right.expr, width), bounds.truncate(width)}});
+  Test narrowed{sign == Sign::Signed ? test.stay : ICmpInst::getUnsignedPredicate(test.stay),
+                {counter, test.left.range.truncate(width)},
+                {exit.algebra().truncate(test.right.expr, width), bounds.truncate(width)}};
+  return counter->hasRecurrence() ? applyRules(exit, narrowed) : countTest(exit, narrowed);
 }
 
 } // namespace scevtrack::scev

@@ -1,12 +1,11 @@
 // A test whose outcome is the same in every iteration fires at once or never.
-#include "worker/scev/counts/Exit.h"
+#include "worker/scev/counts/rules/Rules.h"
 
 using namespace llvm;
 
 namespace scevtrack::scev {
 
 std::optional<ExitCount> countInvariant(Exit &exit, const Test &test) {
-
   auto firesAtOnce = [&] { return exactly(exit.algebra().constant(test.left.expr->width(), 0)); };
   if (test.left.range.icmp(CmpInst::getInversePredicate(test.stay), test.right.range))
     return firesAtOnce();
@@ -18,7 +17,11 @@ std::optional<ExitCount> countInvariant(Exit &exit, const Test &test) {
                          test.right.expr) ||
       exit.mustFire())
     return firesAtOnce();
-  return ExitCount::unknown(Reason::MayBeEndless);
+  Ref ceiling = exit.counted.ceiling;
+  if (!ceiling)
+    return ExitCount::unknown(Reason::MayBeEndless);
+  return exactly(exit, exit.algebra().select(test.stay, test.left.expr, test.right.expr, ceiling,
+                                             exit.algebra().constant(ceiling->width(), 0)));
 }
 
 } // namespace scevtrack::scev

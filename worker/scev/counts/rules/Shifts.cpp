@@ -1,9 +1,9 @@
-// for (x = a; x != 0; x >>= c)
+// for (x = a; x != 0; x >>= c), where c or the bound may vary.
 //
 // Each shift by c or more moves c bits out, so after enough of them x is 0, or -1 if it was
-// negative and the shift is arithmetic. If the test fires on that value, that many shifts bound the
-// loop.
-#include "worker/scev/counts/Exit.h"
+// negative and the shift is arithmetic. If the test fires on that value, or must fire at all, that
+// many shifts bound the loop.
+#include "worker/scev/counts/rules/Rules.h"
 #include "worker/scev/values/Syntax.h"
 
 using namespace llvm;
@@ -18,7 +18,7 @@ const BinaryOperator *asShift(const Value *value) {
 
 } // namespace
 
-std::optional<ExitCount> countShift(Exit &exit, const Test &test) {
+std::optional<ExitCount> boundShift(Exit &exit, const Test &test) {
   const Loop &loop = exit.counted.loop;
   const BinaryOperator *tested = asShift(test.left.value);
   const auto *phi = dyn_cast_or_null<PHINode>(tested ? tested->getOperand(0) : test.left.value);
@@ -43,7 +43,8 @@ std::optional<ExitCount> countShift(Exit &exit, const Test &test) {
   bool isArithmetic = shift->getOpcode() == Instruction::AShr;
   ConstantRange ends = isArithmetic ? starts.ashr(APInt(width, width - 1)) : APInt::getZero(width);
   if (leastAmount(*shift) == 0 ||
-      !ends.icmp(CmpInst::getInversePredicate(test.stay), test.right.range))
+      !(ends.icmp(CmpInst::getInversePredicate(test.stay), test.right.range) ||
+        (exit.isInvariant(test.right.expr) && exit.mustFire())))
     return std::nullopt;
   uint64_t bits = shift->getOpcode() == Instruction::Shl ? width
                   : isArithmetic                         ? starts.getMinSignedBits() - 1
