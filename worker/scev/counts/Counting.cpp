@@ -48,6 +48,8 @@ public:
       combine();
     }
     conclude();
+    if (counts.blame)
+      core.inputs.read(*counts.blame);
     return std::move(counts);
   }
 

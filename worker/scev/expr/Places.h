@@ -20,7 +20,7 @@ public:
   }
 
   /// Reads the block's level and loop again, for all the expressions that are defined there.
-  const Place &update(const llvm::BasicBlock &block) {
+  [[gnu::noinline]] const Place &update(const llvm::BasicBlock &block) {
     if (block.getNumber() >= byNumber.size())
       byNumber.resize(block.getParent()->getMaxBlockNumber());
     Place *&place = byNumber[block.getNumber()];
