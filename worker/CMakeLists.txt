@@ -60,7 +60,4 @@ add_worker(scevtrack-worker FastHeap.cpp ${MIMALLOC})
 add_worker(scevtrack-callgrind-worker RepeatableHeap.cpp)
 add_dependencies(scevtrack-worker scevtrack-callgrind-worker)
 
-add_library(check STATIC EXCLUDE_FROM_ALL
-  check/Draft.cpp check/Evaluator.cpp check/Generator.cpp check/Idioms.cpp
-  check/Interpreter.cpp check/Motions.cpp check/Operations.cpp check/Oracle.cpp)
-target_link_libraries(check PUBLIC adapter answers PRIVATE fmt::fmt)
+add_subdirectory(check)

@@ -2,8 +2,8 @@
 // it natively too.
 #include "scevtrack/Expander.h"
 #include "tests/engine/Harness.h"
-#include "worker/check/Generator.h"
-#include "worker/check/Interpreter.h"
+#include "worker/check/generate/Generator.h"
+#include "worker/check/run/Interpreter.h"
 
 #include <gtest/gtest.h>
 #include <llvm/IR/InstIterator.h>
@@ -36,8 +36,8 @@ public:
     EXPECT_FALSE(verifyFunction(subject.function, &errs()));
     EXPECT_TRUE(evolution.verify(errs()));
 
-    machine.emplace(subject);
-    bySlot.resize(machine->slotCount());
+    machine.emplace(program.emplace(subject));
+    bySlot.resize(program->slots.size());
     for (const Instruction &instruction : instructions(subject.function)) {
       bySlot[slotOf(instruction)] = &instruction;
       if (!old.contains(&instruction))
@@ -46,12 +46,14 @@ public:
   }
 
   /// Returns the first fault, or "".
-  std::string run(check::Random &random) {
+  std::string run(uint64_t seed) {
     fault.clear();
     last = nullptr;
-    if (machine->run(random, *this, std::nullopt) != check::Ending::Undefined)
+    check::Ending ending = machine->run({seed}, this).ending;
+    if (isConclusive(ending))
       return fault;
-    return last && added.contains(last->getNextNode()) && last->getNextNode()->isIntDivRem()
+    return ending == check::Ending::Undefined && last && added.contains(last->getNextNode()) &&
+                   last->getNextNode()->isIntDivRem()
                ? "it added undefined behaviour"
                : "";
   }
@@ -63,7 +65,7 @@ private:
   static Instruction &keep(Value *value, Instruction &place) {
     return *new BitCastInst(value, value->getType(), "", place.getIterator());
   }
-  unsigned slotOf(const Value &value) const { return machine->slotOf(value).value_or(0); }
+  unsigned slotOf(const Value &value) const { return program->slotOf(value).value_or(0); }
   const check::Datum &datumOf(const Value &value) const { return (*machine)[slotOf(value)]; }
 
   void computed(unsigned slot) override {
@@ -84,6 +86,7 @@ private:
   void abandoned(unsigned, bool) override {}
 
   const adapter::Subject &subject;
+  std::optional<check::Program> program;
   std::optional<check::Interpreter> machine;
   DenseMap<const Value *, const Value *> originals;
   std::vector<const Value *> counts;
@@ -99,9 +102,9 @@ TEST(Expander, ComputesWhatTheLoopDoes) {
   for (uint64_t seed = 0; seed < 8000 && !HasFailure(); ++seed)
     forEachSubject(check::generateModule(seed), [&](adapter::Subject &subject) {
       Twins twins(subject);
-      check::Random random(seed);
+
       for (int attempt = 0; attempt < 24; ++attempt)
-        ASSERT_EQ(twins.run(random), "") << "seed " << seed;
+        ASSERT_EQ(twins.run(seed * 24 + attempt), "") << "seed " << seed;
       compared += twins.countsCompared;
     });
   EXPECT_GT(compared, 20'000U);

@@ -25,9 +25,9 @@ Outcome outcomeOf(const std::string &module, llvm::StringRef header = "loop") {
     // Most executions of a wide loop are too long to finish.
     bool isNarrow = subject.function.getArg(0)->getType()->getScalarSizeInBits() <= 8;
     check::Claims claims = check::askEngine(adapter::analyseNatively, subject);
-    check::Verdict verdict = check::judge(subject, claims, 1, isNarrow ? 200 : 4);
-    EXPECT_EQ(verdict.finding.value_or(""), "") << module;
-    EXPECT_TRUE(verdict.entered.any() || !isNarrow) << module;
+    check::Verdict verdict = check::judge(subject, claims, 1, {isNarrow ? 200U : 4U, 10'000});
+    EXPECT_EQ(harness::findingsIn(verdict, claims), "") << module;
+    EXPECT_TRUE(verdict.checkedLoops() > 0 || !isNarrow) << module;
     const answers::Dag &dag = claims.answers.dag;
     for (auto [loop, record] : llvm::zip(subject.loops, claims.answers.loops)) {
       if (loop->getName() != header)

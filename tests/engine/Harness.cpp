@@ -1,5 +1,6 @@
 #include "tests/engine/Harness.h"
 
+#include "proto/answers/Claims.h"
 #include "worker/adapter/Reader.h"
 
 #include <fmt/core.h>
@@ -55,6 +56,15 @@ std::string forEachSubject(const std::string &content,
     }
   }
   return input.fault ? input.fault->message : "";
+}
+
+std::string findingsIn(const check::Verdict &verdict, const check::Claims &claims) {
+  std::string text;
+  for (const answers::Refutation &found : verdict.refutations)
+    text += fmt::format("{}{}: {}: {}; with {}", text.empty() ? "" : "\n",
+                        nameOfSubject(claims.answers, found), describeClaim(claims.answers, found),
+                        found.event, found.inputs);
+  return text;
 }
 
 std::vector<Question> allQuestions(const Function &function, const LoopInfo &loops) {

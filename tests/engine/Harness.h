@@ -2,7 +2,7 @@
 #pragma once
 
 #include "scevtrack/Evolution.h"
-#include "worker/adapter/Subject.h"
+#include "worker/check/Oracle.h"
 
 #include <llvm/ADT/STLFunctionalExtras.h>
 
@@ -17,6 +17,9 @@ std::string loopsInARow(unsigned count);
 /// Visits each function with a loop. Returns why the module cannot be read, or "".
 std::string forEachSubject(const std::string &content,
                            llvm::function_ref<void(adapter::Subject &)> visit);
+
+/// The false claims, a line each, or "".
+std::string findingsIn(const check::Verdict &verdict, const check::Claims &claims);
 
 /// Stands for all that can be asked about one loop or one value.
 using Question = llvm::PointerUnion<const llvm::Loop *, const llvm::Instruction *>;

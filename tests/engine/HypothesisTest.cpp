@@ -2,8 +2,8 @@
 #include "scevtrack/Printer.h"
 #include "tests/engine/Harness.h"
 #include "worker/adapter/NativeAnalysis.h"
-#include "worker/check/Generator.h"
 #include "worker/check/Oracle.h"
+#include "worker/check/generate/Generator.h"
 
 #include <gtest/gtest.h>
 #include <llvm/IR/IRBuilder.h>
@@ -129,9 +129,9 @@ TEST(Hypothesis, GivesTrueAnswers) {
           subject);
       IRBuilder<> builder(&subject.function.front().front());
       builder.CreateAssumption(builder.CreateICmp(guess.predicate, guess.left, guess.right));
-      check::Verdict verdict = check::judge(subject, claims, seed, 48);
-      EXPECT_EQ(verdict.finding.value_or(""), "") << "seed " << seed;
-      entered += verdict.entered.count();
+      check::Verdict verdict = check::judge(subject, claims, seed, {48});
+      EXPECT_EQ(findingsIn(verdict, claims), "") << "seed " << seed;
+      entered += verdict.checkedLoops();
     });
   EXPECT_GT(entered, 3000U);
 }

@@ -1,7 +1,7 @@
 // What an edit drops, and what it leaves.
 #include "tests/engine/Harness.h"
 #include "tests/engine/Model.h"
-#include "worker/check/Generator.h"
+#include "worker/check/generate/Generator.h"
 
 #include <gtest/gtest.h>
 #include <llvm/IR/Constants.h>
@@ -123,6 +123,32 @@ TEST(Invalidation, ReplacingAndDeletingNeedNoNotice) {
     row.named("at1").eraseFromParent();
     EXPECT_EQ(row.faults(), "");
   });
+}
+
+TEST(Invalidation, AnOperandIsWatchedEvenIfItWasNeverAskedAbout) {
+  constexpr const char *module = R"(
+define void @f(ptr %p, ptr %q, i1 %c) {
+entry:
+  br label %loop
+loop:
+  br i1 %c, label %side, label %latch
+side:
+  br label %latch
+latch:
+  %either = phi ptr [ %p, %loop ], [ %q, %side ]
+  br label %loop
+})";
+  std::string faults = "not run";
+  forEachSubject(module, [&](adapter::Subject &subject) {
+    scev::Evolution evolution(subject.function, subject.dominators, subject.loopInfo);
+    evolution.describe(*subject.values[0]);
+    Argument &second = *subject.function.getArg(1);
+    second.replaceAllUsesWith(subject.function.getArg(0));
+    faults.clear();
+    raw_string_ostream out(faults);
+    EXPECT_TRUE(evolution.verify(out));
+  });
+  EXPECT_EQ(faults, "");
 }
 
 TEST(Invalidation, DeletingALoopLeavesThoseBeforeIt) {

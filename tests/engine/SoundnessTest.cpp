@@ -1,7 +1,7 @@
 // The native engine's claims against execution, and the oracle's own power to refute.
 #include "tests/engine/Harness.h"
-#include "worker/check/Generator.h"
 #include "worker/check/Oracle.h"
+#include "worker/check/generate/Generator.h"
 
 #include <fmt/core.h>
 #include <gtest/gtest.h>
@@ -14,36 +14,38 @@ namespace {
 
 using Tamper = std::function<void(answers::Function &)>;
 
-check::Verdict verdictOn(const std::string &module, unsigned attempts,
-                         adapter::Analyser analyser = adapter::analyseNatively,
-                         const Tamper &tamper = {}) {
-  check::Verdict verdict;
-  EXPECT_EQ(harness::forEachSubject(module,
-                                    [&](adapter::Subject &subject) {
-                                      check::Claims claims = check::askEngine(analyser, subject);
-                                      if (tamper)
-                                        tamper(claims.answers);
-                                      verdict = check::judge(subject, claims, 1, attempts);
-                                    }),
-            "")
-      << module;
-  return verdict;
+struct Verdict : check::Verdict {
+  std::string findings;
+};
+
+Verdict verdictOn(const std::string &module, unsigned attempts,
+                  adapter::Analyser analyser = adapter::analyseNatively,
+                  const Tamper &tamper = {}) {
+  Verdict result;
+  std::string error = harness::forEachSubject(module, [&](adapter::Subject &subject) {
+    check::Claims claims = check::askEngine(analyser, subject);
+    if (tamper)
+      tamper(claims.answers);
+    check::Verdict verdict = check::judge(subject, claims, 1, {attempts});
+    result = {verdict, harness::findingsIn(verdict, claims)};
+  });
+  EXPECT_EQ(error, "") << module;
+  return result;
 }
 
 /// Returns whether any execution was defined.
 bool expectSound(const std::string &module, unsigned attempts = 8) {
-  check::Verdict verdict = verdictOn(module, attempts);
-  EXPECT_EQ(verdict.finding.value_or(""), "") << module;
-  EXPECT_EQ(verdict.obstacle, nullptr) << module;
+  Verdict verdict = verdictOn(module, attempts);
+  EXPECT_EQ(verdict.findings, "") << module;
   return verdict.executions > 0;
 }
 
 std::set<std::string> refutedCases(adapter::Analyser analyser) {
   std::set<std::string> refuted;
   for (const auto &file : std::filesystem::directory_iterator(SCEVTRACK_CASES "/wrong")) {
-    check::Verdict verdict = verdictOn(harness::readFile(file.path()), 2000, analyser);
-    EXPECT_GT(verdict.entered.count(), 0U) << file.path();
-    if (verdict.finding)
+    Verdict verdict = verdictOn(harness::readFile(file.path()), 2000, analyser);
+    EXPECT_GT(verdict.checkedLoops(), 0U) << file.path();
+    if (!verdict.findings.empty())
       refuted.insert(file.path().stem());
   }
   return refuted;
@@ -82,9 +84,9 @@ TEST(Oracle, CatchesEachKindOfFalseClaim) {
     };
   };
   std::vector<std::pair<std::string, Tamper>> lies{
-      {"its count", [&](Function &f) { f.loops[0].counts.exact = constant(f, -1); }},
-      {"its bound", [&](Function &f) { f.loops[0].counts.constantMax = constant(f, -2); }},
-      {"its bound", [&](Function &f) { f.loops[0].counts.symbolicMax = constant(f, 3); }},
+      {"exact", [&](Function &f) { f.loops[0].counts.exact = constant(f, -1); }},
+      {"constant_max", [&](Function &f) { f.loops[0].counts.constantMax = constant(f, -2); }},
+      {"symbolic_max", [&](Function &f) { f.loops[0].counts.symbolicMax = constant(f, 3); }},
       {"not defined before",
        [&](Function &f) { f.loops[0].counts.symbolicMax = f.values[0].expression; }},
       {"divides by zero",
@@ -92,17 +94,16 @@ TEST(Oracle, CatchesEachKindOfFalseClaim) {
          NodeId &count = f.loops[0].counts.symbolicMax;
          count = f.dag.add(Op::UDiv, 4, std::array{constant(f, -1), count});
        }},
-      {"not a multiple", [&](Function &f) { f.loops[0].tripMultiple = 2; }},
-      {"%i is", [&](Function &f) { f.values[0].expression = f.values[1].expression; }},
-      {"its range", [&](Function &f) { f.rangeWords[0] = 0; }},
+      {"trip_multiple 2", [&](Function &f) { f.loops[0].tripMultiple = 2; }},
+      {"%i: expression", [&](Function &f) { f.values[0].expression = f.values[1].expression; }},
+      {"%i: range", [&](Function &f) { f.rangeWords[0] = 0; }},
       {"nuw is false", flagged(NUW)},
       {"nsw is false", flagged(NSW)},
   };
   EXPECT_TRUE(expectSound(countdown));
   for (const auto &[complaint, lie] : lies)
-    EXPECT_NE(
-        verdictOn(countdown, 0, adapter::analyseNatively, lie).finding.value_or("").find(complaint),
-        std::string::npos)
+    EXPECT_NE(verdictOn(countdown, 0, adapter::analyseNatively, lie).findings.find(complaint),
+              std::string::npos)
         << complaint;
 }
 
@@ -121,11 +122,11 @@ exit:
   ret void
 })";
   for (adapter::Analyser analyser : {adapter::analyseNatively, adapter::analyseWithLlvm}) {
-    check::Verdict verdict = verdictOn(widened, 0, analyser);
-    EXPECT_EQ(verdict.finding.value_or(""), "");
+    Verdict verdict = verdictOn(widened, 0, analyser);
+    EXPECT_EQ(verdict.findings, "");
     EXPECT_EQ(verdict.predicated.count(), 1U);
     Tamper dropConditions = [](answers::Function &f) { f.loops[0].conditions.clear(); };
-    EXPECT_NE(verdictOn(widened, 0, analyser, dropConditions).finding.value_or("").find("endless"),
+    EXPECT_NE(verdictOn(widened, 0, analyser, dropConditions).findings.find("endless"),
               std::string::npos);
   }
 }

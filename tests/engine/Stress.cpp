@@ -1,8 +1,8 @@
 // The long checks of an engine, of which CI runs only a share. See docs/testing.md.
 #include "tests/engine/Harness.h"
 #include "tests/engine/Model.h"
-#include "worker/check/Generator.h"
 #include "worker/check/Oracle.h"
+#include "worker/check/generate/Generator.h"
 
 #include <CLI/CLI.hpp>
 #include <fmt/core.h>
@@ -19,7 +19,7 @@ struct Options {
   std::vector<std::string> files;
   uint64_t firstSeed = 0;
   uint64_t modules = 0;
-  unsigned attempts = 48;
+  check::Effort effort{48};
   unsigned edits = 0;
   bool llvm = false;
   bool order = false;
@@ -52,8 +52,8 @@ public:
       fmt::print("{} edits; {} results outlived theirs and were checked\n", edits, survivors);
     else if (!options.order)
       fmt::print("{} loops entered by {} defined executions, {} of them under the conditions of a "
-                 "predicated count; {} with an exact count; {} functions skipped\n",
-                 entered, executions, predicated, exact, skipped);
+                 "predicated count; {} with an exact count\n",
+                 entered, executions, predicated, exact);
     for (const auto &[rule, count] : enteredByRule)
       fmt::print("{:9} entered with a count by {}\n", count, rule);
     return findings > 0;
@@ -71,18 +71,17 @@ private:
   void execute(const std::string &where, adapter::Subject &subject, uint64_t seed) {
     check::Claims claims = check::askEngine(
         options.llvm ? adapter::analyseWithLlvm : adapter::analyseNatively, subject);
-    check::Verdict verdict = check::judge(subject, claims, seed, options.attempts);
-    report(where, verdict.finding.value_or(""));
+    check::Verdict verdict = check::judge(subject, claims, seed, options.effort);
+    report(where, harness::findingsIn(verdict, claims));
     std::scoped_lock lock(mutex);
-    entered += verdict.entered.count();
+    entered += verdict.checkedLoops();
     predicated += verdict.predicated.count();
     executions += verdict.executions;
-    skipped += verdict.obstacle != nullptr;
-    for (const answers::Loop &loop : claims.answers.loops)
+    for (auto [loop, coverage] : llvm::zip(claims.answers.loops, verdict.coverage)) {
       exact += loop.counts.exact != answers::noNode;
-    for (unsigned loop : verdict.entered.set_bits())
-      if (const std::string &rule = claims.answers.loops[loop].rule; !rule.empty())
-        ++enteredByRule[rule];
+      if (!loop.rule.empty() && coverage == answers::Coverage::Checked)
+        ++enteredByRule[loop.rule];
+    }
   }
 
   void report(const std::string &where, const std::string &finding) {
@@ -105,7 +104,7 @@ private:
   size_t predicated = 0;
   size_t executions = 0;
   size_t exact = 0;
-  size_t skipped = 0;
+
   std::map<std::string, size_t> enteredByRule;
 };
 
@@ -117,7 +116,8 @@ int main(int argc, char **argv) try {
   app.add_option("FILE", options.files, "Modules to check")->check(CLI::ExistingFile);
   app.add_option("--generate", options.modules, "Also check this many generated modules");
   app.add_option("--seed", options.firstSeed, "The seed of the first");
-  app.add_option("--attempts", options.attempts, "Executions of each function")
+  app.add_option("--steering", options.effort.steering, "Steps to spend on entering each loop");
+  app.add_option("--attempts", options.effort.attempts, "Executions of each function")
       ->capture_default_str();
   app.add_flag("--print", options.print, "Only print the module of --seed");
   CLI::Option *llvm =

@@ -1,5 +1,7 @@
 #include "worker/check/Evaluator.h"
 
+#include "worker/check/run/Operations.h"
+
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/Instructions.h>
 
@@ -33,11 +35,11 @@ APInt calculate(Op op, const APInt &a, const APInt &b) {
   case Op::AShr:
     return a.ashr(b);
   case Op::Ctpop:
-    return {width, a.popcount()};
+    return {width, onesIn(a)};
   case Op::Ctlz:
-    return {width, a.countl_zero()};
+    return {width, leadingZerosIn(a)};
   case Op::Cttz:
-    return {width, a.countr_zero()};
+    return {width, trailingZerosIn(a)};
   case Op::ULog:
     for (APInt power = b.zext(2 * width); power.ule(a.zext(2 * width)); power *= b.zext(2 * width))
       ++total;
@@ -59,7 +61,7 @@ Evaluator::Evaluator(const answers::Dag &dag, ArrayRef<const Value *> symbols,
                      const Interpreter &machine)
     : dag(dag), machine(machine), data(dag.size()), stamps(dag.size()) {
   for (const Value *symbol : symbols)
-    slots.push_back(isa<UndefValue>(symbol) ? std::nullopt : machine.slotOf(*symbol));
+    slots.push_back(isa<UndefValue>(symbol) ? std::nullopt : machine.program.slotOf(*symbol));
 }
 
 Evaluator::Result Evaluator::evaluate(NodeId root) {
@@ -121,8 +123,13 @@ std::optional<NodeId> Evaluator::missingOperand(NodeId id) const {
 }
 
 void Evaluator::require(bool condition, const char *fault) {
-  if (!condition && !result.fault)
+  if (!condition && !result.fault && !result.unknowable)
     result.fault = fault;
+}
+
+void Evaluator::requireFlag(bool condition, const char *fault) {
+  require(condition, fault);
+  result.isFlagFalse |= result.fault == fault;
 }
 
 Datum Evaluator::compute(NodeId id) {
@@ -131,7 +138,7 @@ Datum Evaluator::compute(NodeId id) {
   if (node.op == Op::Constant)
     return {toInteger(dag.valueOf(id), node.width)};
   if (node.op == Op::Symbol)
-    if (std::optional<unsigned> slot = slots[node.detail])
+    if (std::optional<unsigned> slot = slots[node.detail]; slot && !machine[*slot].unknown)
       return machine[*slot];
   if (node.op == Op::Select || node.op == Op::UMinSeq)
     return choose(id);
@@ -215,10 +222,11 @@ APInt Evaluator::fold(NodeId id) {
   };
   unsigned exact = (node.width + 1) * operands.size();
   if (node.flags & answers::NUW)
-    require(over([&](const APInt &a) { return a.zext(exact); }).isIntN(node.width), "nuw is false");
+    requireFlag(over([&](const APInt &a) { return a.zext(exact); }).isIntN(node.width),
+                "nuw is false");
   if (node.flags & answers::NSW)
-    require(over([&](const APInt &a) { return a.sext(exact); }).isSignedIntN(node.width),
-            "nsw is false");
+    requireFlag(over([&](const APInt &a) { return a.sext(exact); }).isSignedIntN(node.width),
+                "nsw is false");
   return over([](const APInt &a) { return a; });
 }
 
@@ -232,19 +240,35 @@ APInt Evaluator::advance(NodeId id) {
   if (iteration == 0)
     return terms[0];
 
-  // A line takes all its steps at once; anything else takes them one by one.
+  // Without flags, all steps are taken at once: the terms have the weights C(iteration, k).
+  if (node.flags == 0) {
+    unsigned exact = 64 * terms.size();
+    APInt weight(exact, 1);
+    APInt total = terms[0];
+    for (size_t k = 1; k < terms.size(); ++k) {
+      weight = (weight * (iteration - k + 1)).udiv(k);
+      total += terms[k] * weight.zextOrTrunc(node.width);
+    }
+    return total;
+  }
+
+  // A line takes all its steps at once too. Anything else takes them one by one, if they are few.
   unsigned exact = node.width + 32;
   APInt stride(exact, terms.size() == 2 ? iteration : 1);
   APInt travelled(exact, 0);
-  for (uint64_t done = 0; done < iteration; done += stride.getZExtValue()) {
+  constexpr uint64_t mostSteps = 64;
+  if (terms.size() > 2 && iteration > mostSteps)
+    result.unknowable = true;
+  for (uint64_t done = 0; done < iteration && !result.unknowable; done += stride.getZExtValue()) {
     APInt step = terms[1].sext(exact) * stride;
     travelled += step;
-    require(!(node.flags & answers::NUW) ||
-                (terms[0].zext(exact) + terms[1].zext(exact) * stride).isIntN(node.width),
-            "nuw is false");
-    require(!(node.flags & answers::NSW) || (terms[0].sext(exact) + step).isSignedIntN(node.width),
-            "nsw is false");
-    require(!(node.flags & answers::NW) || travelled.abs().isIntN(node.width), "nw is false");
+    requireFlag(!(node.flags & answers::NUW) ||
+                    (terms[0].zext(exact) + terms[1].zext(exact) * stride).isIntN(node.width),
+                "nuw is false");
+    requireFlag(!(node.flags & answers::NSW) ||
+                    (terms[0].sext(exact) + step).isSignedIntN(node.width),
+                "nsw is false");
+    requireFlag(!(node.flags & answers::NW) || travelled.abs().isIntN(node.width), "nw is false");
     terms[0] += step.trunc(node.width);
     for (size_t i = 1; i + 1 < terms.size(); ++i)
       terms[i] += terms[i + 1];

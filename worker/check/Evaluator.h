@@ -2,7 +2,7 @@
 #pragma once
 
 #include "proto/answers/Dag.h"
-#include "worker/check/Interpreter.h"
+#include "worker/check/run/Interpreter.h"
 
 namespace scevtrack::check {
 
@@ -20,6 +20,7 @@ public:
     bool unknowable = false;
     /// A division by zero or a false flag on the way, or null.
     const char *fault = nullptr;
+    bool isFlagFalse = false;
   };
   Result evaluate(answers::NodeId root);
   /// Whether a condition of a predicated count is sure to be true, on entry to that count's loop.
@@ -33,6 +34,7 @@ private:
   llvm::APInt fold(answers::NodeId id);
   llvm::APInt advance(answers::NodeId id);
   void require(bool condition, const char *fault);
+  void requireFlag(bool condition, const char *fault);
 
   const answers::Dag &dag;
   const Interpreter &machine;

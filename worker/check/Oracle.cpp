@@ -1,160 +1,125 @@
 #include "worker/check/Oracle.h"
 
-#include "proto/answers/Printer.h"
-#include "worker/check/Evaluator.h"
+#include "worker/check/Steering.h"
 
-#include <llvm/ADT/BitVector.h>
-#include <llvm/ADT/SetVector.h>
-#include <llvm/ADT/StringExtras.h>
+#include <llvm/IR/ModuleSlotTracker.h>
 
 using namespace llvm;
-using scevtrack::answers::NodeId;
-using scevtrack::answers::noNode;
+using scevtrack::answers::Coverage;
 
 namespace scevtrack::check {
 namespace {
 
-std::string spell(const Datum &datum) {
-  return datum.poison ? "poison" : toString(datum.bits, 10, false);
-}
+constexpr unsigned mostBitsToEnumerate = 12;
+constexpr size_t mostInputsShown = 24;
+/// For each attempt, on average. Executions of wide counters are long, and prove nothing.
+constexpr size_t stepsForEachAttempt = 2000;
 
-bool contains(const answers::Range &range, const APInt &value) {
-  return ConstantRange(toInteger(range.lower, range.width), toInteger(range.upper, range.width))
-      .contains(value);
-}
-
-class Referee final : public Interpreter::Listener {
+class Trial {
 public:
-  Referee(const adapter::Subject &subject, const Claims &claims, const Interpreter &machine)
-      : entered(subject.loops.size()), predicated(entered), subject(subject), claims(claims),
-        answers(claims.answers), machine(machine), evaluator(answers.dag, claims.symbols, machine),
-        valueAt(machine.slotCount()), promises(subject.loops.size()) {
-    for (const answers::Value &value : answers.values)
-      if (std::optional<unsigned> slot = machine.slotOf(*claims.symbols[value.symbol]))
-        valueAt[*slot] = &value;
+  Trial(const adapter::Subject &subject, const Claims &claims)
+      : subject(subject), claims(claims), program(subject), machine(program),
+        referee(claims, machine) {
+    verdict.coverage.assign(subject.loops.size(), Coverage::NeverEntered);
+    verdict.predicated.resize(subject.loops.size());
+    referee.checkAvailability();
+    verdict.refutations = referee.refutations;
   }
 
-  /// These are about the current execution.
-  std::optional<std::string> finding;
-  BitVector entered;
-  /// The loops that were entered while the conditions of their predicated counts held.
-  BitVector predicated;
-
-  void computed(unsigned slot) override {
-    const answers::Value *claim = valueAt[slot];
-    const Datum &actual = machine[slot];
-    if (!claim || actual.poison || finding)
-      return;
-    auto refute = [&](const std::string &how) {
-      finding = answers.symbol(claim->symbol).name + " is " + spell(actual) + ", but " + how;
-    };
-    Evaluator::Result claimed = evaluator.evaluate(claim->expression);
-    if (claimed.fault)
-      refute("in " + print(claim->expression) + ' ' + claimed.fault);
-    else if (!claimed.unknowable && claimed.datum != actual)
-      refute(print(claim->expression) + " is " + spell(claimed.datum));
-    for (const answers::Range &range : {answers.unsignedRange(*claim), answers.signedRange(*claim)})
-      if (!contains(range, actual.bits))
-        refute("its range is " + printRange(range));
-  }
-
-  void entering(unsigned loop) override {
-    entered.set(loop);
-    const answers::Counts &counts = answers.loops[loop].counts;
-    NodeId exact = counts.exact;
-    if (exact == noNode && conditionsHold(answers.loops[loop])) {
-      exact = answers.loops[loop].predicated;
-      predicated.set(loop);
-    }
-    for (auto [count, promise] :
-         zip(std::array{exact, counts.constantMax, counts.symbolicMax}, promises[loop])) {
-      promise.reset();
-      if (count == noNode)
-        continue;
-      Evaluator::Result result = evaluator.evaluate(count);
-      if (result.fault)
-        refuteLoop(loop, "in its count " + print(count) + ' ' + result.fault);
-      else if (!result.unknowable)
-        promise = Promise{count, result.datum};
-    }
-  }
-
-  void left(unsigned loop) override {
-    abandoned(loop, false);
-    uint64_t taken = machine.iteration(loop);
-    if (const std::optional<Promise> &exact = promises[loop][0];
-        exact && (exact->value.poison || exact->value.bits != taken))
-      refuteLoop(loop, "it took " + std::to_string(taken) + " backedges, but its count " +
-                           describe(*exact));
-    if (uint32_t multiple = answers.loops[loop].tripMultiple; (taken + 1) % multiple != 0)
-      refuteLoop(loop, "it made " + std::to_string(taken + 1) + " trips, not a multiple of " +
-                           std::to_string(multiple));
-  }
-
-  void abandoned(unsigned loop, bool isEndless) override {
-    uint64_t taken = machine.iteration(loop);
-    for (const std::optional<Promise> &most : promises[loop])
-      if (most && !most->value.poison && (isEndless || most->value.bits.ult(taken)))
-        refuteLoop(loop, (isEndless ? "it is endless"
-                                    : "it took " + std::to_string(taken) + " backedges") +
-                             ", but its bound " + describe(*most));
-  }
-
-  /// Counts may use only what is defined before their loop.
-  void checkAvailability() {
-    for (auto [index, loop] : enumerate(subject.loops)) {
-      const answers::Counts &counts = answers.loops[index].counts;
-      SmallSetVector<NodeId, 16> parts;
-      for (NodeId count : {counts.exact, counts.symbolicMax, answers.loops[index].predicated})
-        if (count != noNode)
-          parts.insert(count);
-      for (size_t next = 0; next < parts.size(); ++next) {
-        parts.insert_range(answers.dag.operandsOf(parts[next]));
-        const answers::Node &node = answers.dag[parts[next]];
-        const Value *symbol = node.hasSymbol() ? claims.symbols[node.detail] : nullptr;
-        const auto *block = isa_and_nonnull<Instruction>(symbol)
-                                ? cast<Instruction>(symbol)->getParent()
-                                : dyn_cast_or_null<BasicBlock>(symbol);
-        if (block && !subject.dominators.properlyDominates(block, loop->getHeader()))
-          refuteLoop(index, "its count uses " + answers.symbol(node.detail).name +
-                                ", which is not defined before it");
+  void tryAllArguments(uint64_t seed) {
+    unsigned bits = 0;
+    for (unsigned argument = 0; argument < subject.function.arg_size(); ++argument)
+      bits += program.initial[argument].bits.getBitWidth();
+    for (uint64_t all = 0; bits <= mostBitsToEnumerate && all < uint64_t{1} << bits; ++all) {
+      Script script{seed + all, false};
+      for (unsigned argument = 0, used = 0; argument < subject.function.arg_size(); ++argument) {
+        unsigned width = program.initial[argument].bits.getBitWidth();
+        if (const std::optional<Domain> &domain = program.slots[argument].domain)
+          script.chosen[{argument, 0}] = domain->admit(bitsOf(width, all >> used));
+        used += width;
       }
+      watch(script, nullptr);
     }
   }
+
+  void tryArbitrary(Random &random, unsigned attempts) {
+    size_t steps = 0;
+    for (unsigned attempt = 0; attempt < attempts && steps < attempts * stepsForEachAttempt;
+         ++attempt) {
+      Script script{random.next(), attempt % 8 == 7};
+      // Watching is slow, and most executions of real code prove nothing.
+      const Interpreter::Trail &trail = machine.run(script, nullptr);
+      steps += trail.steps;
+      if (isConclusive(trail.ending))
+        watch(script, nullptr);
+    }
+  }
+
+  void steer(uint64_t seed, size_t steps) {
+    Steering steering(machine, seed);
+    for (unsigned loop = 0; loop < subject.loops.size(); ++loop) {
+      const answers::Loop &own = claims.answers.loops[loop];
+      bool isCounted = own.counts.exact != answers::noNode || own.predicated != answers::noNode;
+      if (!isCounted && verdict.coverage[loop] == Coverage::Checked)
+        continue;
+      std::optional<Ending> failure = steering.search(loop, isCounted ? steps : steps / 8,
+                                                      [&](const Script &script, const Goal &goal) {
+                                                        watch(script, &goal);
+                                                        return isCounted;
+                                                      });
+      if (verdict.coverage[loop] != Coverage::Checked)
+        verdict.coverage[loop] = failure == Ending::Unmodelled   ? Coverage::Unmodelled
+                                 : failure == Ending::OutOfSteps ? Coverage::TooLong
+                                                                 : Coverage::NeverEntered;
+    }
+  }
+
+  Verdict verdict;
 
 private:
-  struct Promise {
-    NodeId count;
-    Datum value;
-  };
-
-  bool conditionsHold(const answers::Loop &loop) {
-    if (loop.predicated == noNode)
-      return false;
-    Evaluator::Result count = evaluator.evaluate(loop.predicated);
-    return all_of(loop.conditions, [&](NodeId condition) {
-      return evaluator.holds(condition, loop.header, count.datum);
-    });
+  void watch(const Script &script, const Goal *goal) {
+    referee.reset();
+    if (!isConclusive(machine.run(script, &referee, goal).ending))
+      return;
+    ++verdict.executions;
+    verdict.predicated |= referee.predicated;
+    for (unsigned loop : referee.entered.set_bits())
+      verdict.coverage[loop] = Coverage::Checked;
+    for (answers::Refutation &found : referee.refutations)
+      if (none_of(verdict.refutations,
+                  [&](const auto &known) { return known.claim == found.claim; })) {
+        found.inputs = describeInputs();
+        verdict.refutations.push_back(std::move(found));
+      }
   }
 
-  std::string print(NodeId id) const { return answers::Printer(answers.dag).expression(id); }
-  std::string describe(const Promise &promise) const {
-    return print(promise.count) + " is " + spell(promise.value);
-  }
-
-  void refuteLoop(unsigned loop, const std::string &how) {
-    if (!finding)
-      finding = "loop " + answers.symbol(answers.loops[loop].header).name + ": " + how;
+  std::string describeInputs() const {
+    ModuleSlotTracker names(subject.function.getParent(), /*ShouldInitializeAllMetadata=*/false);
+    names.incorporateFunction(subject.function);
+    std::string text;
+    raw_string_ostream out(text);
+    size_t shown = 0;
+    for (unsigned slot = 0; slot < program.slots.size(); ++slot) {
+      const Value &value = *program.slots[slot].value;
+      if (machine.inventions(slot) == 0 || !value.getType()->isIntOrPtrTy() ||
+          isa<Constant>(value) || value.use_empty())
+        continue;
+      if (shown++ == mostInputsShown) {
+        out << ", ...";
+        break;
+      }
+      out << (shown > 1 ? ", " : "");
+      value.printAsOperand(out, /*PrintType=*/false, names);
+      out << (machine.inventions(slot) > 1 ? " last = " : " = ") << spell(machine[slot]);
+    }
+    return text;
   }
 
   const adapter::Subject &subject;
   const Claims &claims;
-  const answers::Function &answers;
-  const Interpreter &machine;
-  Evaluator evaluator;
-  std::vector<const answers::Value *> valueAt;
-  /// For each loop, its exact count and its two maxima, as they were on entry.
-  std::vector<std::array<std::optional<Promise>, 3>> promises;
+  Program program;
+  Interpreter machine;
+  Referee referee;
 };
 
 } // namespace
@@ -171,42 +136,14 @@ askEngine(function_ref<std::unique_ptr<adapter::Analysis>(const adapter::Subject
   return {transcript.take(), std::move(symbols)};
 }
 
-Verdict judge(const adapter::Subject &subject, const Claims &claims, uint64_t seed,
-              unsigned attempts) {
-  Verdict verdict;
-  Interpreter machine(subject);
-  verdict.obstacle = machine.obstacle();
-  if (verdict.obstacle)
-    return verdict;
-  Referee referee(subject, claims, machine);
-  referee.checkAvailability();
-  verdict.finding = referee.finding;
-
+Verdict judge(const adapter::Subject &subject, const Claims &claims, uint64_t seed, Effort effort) {
+  Trial trial(subject, claims);
   Random random(seed);
-
-  constexpr unsigned mostBitsToEnumerate = 12;
-  unsigned enumerated =
-      machine.argumentBits() <= mostBitsToEnumerate ? 1U << machine.argumentBits() : 0;
-  for (unsigned attempt = 0; attempt < enumerated + attempts && !verdict.finding; ++attempt) {
-    referee.finding.reset();
-    referee.entered.reset();
-    referee.predicated.reset();
-    Ending ending =
-        machine.run(random, referee, attempt < enumerated ? std::optional(attempt) : std::nullopt);
-    if (ending == Ending::Undefined || ending == Ending::OutOfSteps)
-      continue;
-    ++verdict.executions;
-    verdict.entered |= referee.entered;
-    verdict.predicated |= referee.predicated;
-    if (std::optional<std::string> finding = referee.finding) {
-      for (const Argument &argument : subject.function.args())
-        *finding += (argument.getArgNo() == 0 ? "; arguments " : ", ") +
-                    spell(machine[argument.getArgNo()]);
-      verdict.finding = finding;
-    }
-  }
-
-  return verdict;
+  trial.tryAllArguments(random.next());
+  trial.tryArbitrary(random, effort.attempts);
+  if (effort.steering > 0)
+    trial.steer(random.next(), effort.steering);
+  return std::move(trial.verdict);
 }
 
 } // namespace scevtrack::check

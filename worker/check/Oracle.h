@@ -2,37 +2,36 @@
 #pragma once
 
 #include "worker/adapter/Analysis.h"
-
-#include <llvm/ADT/BitVector.h>
+#include "worker/check/Referee.h"
 
 namespace scevtrack::check {
 
-/// An engine's answers, with the IR behind their symbols.
-struct Claims {
-  answers::Function answers;
-  std::vector<const llvm::Value *> symbols;
-};
-
-/// Asks the standard query set, and also about the values outside loops.
+/// Asks the standard query set, and also about the values outside loops, which it adds to
+/// `subject`.
 Claims
 askEngine(llvm::function_ref<std::unique_ptr<adapter::Analysis>(const adapter::Subject &)> analyser,
           adapter::Subject &subject);
 
-struct Verdict {
-  /// The first false claim, with the arguments that show it. It never rests on an execution that
-  /// has undefined behaviour or that was cut short.
-  std::optional<std::string> finding;
-  /// What could not be executed. If set, nothing was checked.
-  const llvm::Value *obstacle = nullptr;
-  /// Executions that count, and the loops that at least one of them entered.
-  unsigned executions = 0;
-  llvm::BitVector entered;
-  /// Those of them whose predicated counts were put to the test.
-  llvm::BitVector predicated;
+struct Effort {
+  /// Executions on arbitrary values. All arguments are tried too, if they are few.
+  unsigned attempts = 0;
+  /// For each loop that those leave out, the interpreter's steps to spend on finding a way in.
+  size_t steering = 0;
 };
 
-/// Tries all arguments if they are few, and `attempts` arbitrary ones in any case.
-Verdict judge(const adapter::Subject &subject, const Claims &claims, uint64_t seed,
-              unsigned attempts);
+struct Verdict {
+  /// The first false claim of each kind. None rests on an execution that has undefined behaviour,
+  /// was cut short, or depended on something that is not modelled.
+  std::vector<answers::Refutation> refutations;
+  /// The executions that count, and what they did for each loop.
+  unsigned executions = 0;
+  std::vector<answers::Coverage> coverage;
+  /// The loops whose predicated counts were put to the test.
+  llvm::BitVector predicated;
+
+  size_t checkedLoops() const { return llvm::count(coverage, answers::Coverage::Checked); }
+};
+
+Verdict judge(const adapter::Subject &subject, const Claims &claims, uint64_t seed, Effort effort);
 
 } // namespace scevtrack::check

@@ -1,8 +1,8 @@
 // The control flow of generated functions. Draft supplies the arithmetic.
-#include "worker/check/Generator.h"
+#include "worker/check/generate/Generator.h"
 
-#include "worker/check/Draft.h"
-#include "worker/check/Idioms.h"
+#include "worker/check/generate/Draft.h"
+#include "worker/check/generate/Idioms.h"
 
 #include <optional>
 

@@ -1,15 +1,16 @@
-#include "worker/check/Operations.h"
+#include "worker/check/run/Operations.h"
 
-#include <llvm/IR/DataLayout.h>
+#include "worker/adapter/Flags.h"
+
+#include <llvm/ADT/bit.h>
 #include <llvm/IR/GetElementPtrTypeIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/Module.h>
 
 using namespace llvm;
 
 namespace scevtrack::check {
 namespace {
-
-using Operands = ArrayRef<const Datum *>;
 
 /// A wrapped result, and the ways in which it wrapped.
 struct Wrapped {
@@ -60,13 +61,13 @@ Datum binary(const BinaryOperator &operation, const APInt &a, const APInt &b) {
   case Instruction::And:
     return {a & b};
   case Instruction::Or:
-    return {a | b, cast<PossiblyDisjointInst>(operation).isDisjoint() && a.intersects(b)};
+    return {a | b, a.intersects(b) && operation.hasPoisonGeneratingFlags()};
   case Instruction::Xor:
     return {a ^ b};
   case Instruction::LShr:
-    return {a.lshr(b), operation.isExact() && b.ugt(a.countr_zero())};
+    return {a.lshr(b), operation.isExact() && b.ugt(trailingZerosIn(a))};
   case Instruction::AShr:
-    return {a.ashr(b), operation.isExact() && b.ugt(a.countr_zero())};
+    return {a.ashr(b), operation.isExact() && b.ugt(trailingZerosIn(a))};
   default:
     Wrapped result = wrapping(operation.getOpcode(), a, b);
     return {result.bits, result.breaks(operation.hasNoUnsignedWrap(), operation.hasNoSignedWrap())};
@@ -74,18 +75,20 @@ Datum binary(const BinaryOperator &operation, const APInt &a, const APInt &b) {
 }
 
 Datum convert(const CastInst &cast, const APInt &a, unsigned width) {
-  if (const auto *truncation = dyn_cast<TruncInst>(&cast))
-    return {a.trunc(width), (truncation->hasNoUnsignedWrap() && !a.isIntN(width)) ||
-                                (truncation->hasNoSignedWrap() && !a.isSignedIntN(width))};
+  if (isa<TruncInst>(cast))
+    return {a.trunc(width), cast.hasPoisonGeneratingFlags() &&
+                                ((cast.hasNoUnsignedWrap() && !a.isIntN(width)) ||
+                                 (cast.hasNoSignedWrap() && !a.isSignedIntN(width)))};
   if (isa<SExtInst>(cast))
     return {a.sext(width)};
-  return {a.zextOrTrunc(width), isa<ZExtInst>(cast) && cast.hasNonNeg() && a.isNegative()};
+  if (isa<IntToPtrInst>(cast) && a.isZero())
+    return Datum::null(width);
+  return {a.zextOrTrunc(width), a.isNegative() && cast.hasPoisonGeneratingFlags()};
 }
 
 Datum address(const GetElementPtrInst &gep, Operands operands, unsigned width) {
-  const DataLayout &layout = gep.getDataLayout();
-  bool nuw = gep.hasNoUnsignedWrap();
-  bool nusw = gep.hasNoUnsignedSignedWrap();
+  const DataLayout &layout = gep.getModule()->getDataLayout();
+  auto [nusw, nuw] = adapter::flagsOf(gep);
   Datum result = *operands[0];
   APInt total(width, 0);
   auto level = gep_type_begin(gep);
@@ -93,8 +96,12 @@ Datum address(const GetElementPtrInst &gep, Operands operands, unsigned width) {
     const APInt &index = operand->bits;
     result.poison |= (nusw && !index.isSignedIntN(width)) || (nuw && !index.isIntN(width));
     StructType *record = level.getStructTypeOrNull();
-    uint64_t size = record ? layout.getStructLayout(record)->getElementOffset(index.getZExtValue())
-                           : level.getSequentialElementStride(layout);
+    TypeSize stride = layout.getTypeAllocSize(level.getIndexedType());
+    result.unknown |= stride.isScalable();
+    uint64_t size =
+        record && !result.unknown
+            ? uint64_t{layout.getStructLayout(record)->getElementOffset(index.getZExtValue())}
+            : stride.getKnownMinValue();
     Wrapped offset = wrapping(Instruction::Mul, record ? APInt(width, 1) : index.sextOrTrunc(width),
                               APInt(64, size).zextOrTrunc(width));
     Wrapped sum = wrapping(Instruction::Add, total, offset.bits);
@@ -108,6 +115,7 @@ Datum address(const GetElementPtrInst &gep, Operands operands, unsigned width) {
         gep.isInBounds() && !index.isZero() && !(operands[0]->isInBounds() && result.isInBounds());
     ++level;
   }
+  result.poison &= !result.unknown;
   return result;
 }
 
@@ -131,35 +139,60 @@ Datum intrinsic(const IntrinsicInst &call, const APInt &a, const APInt &b) {
   case Intrinsic::ssub_sat:
     return Datum{a.ssub_sat(b)};
   case Intrinsic::ctpop:
-    return Datum{APInt(a.getBitWidth(), a.popcount())};
+    return Datum{APInt(a.getBitWidth(), onesIn(a))};
   case Intrinsic::ctlz:
-    return Datum{APInt(a.getBitWidth(), a.countl_zero()), b.isOne() && a.isZero()};
+    return Datum{APInt(a.getBitWidth(), leadingZerosIn(a)), b.isOne() && a.isZero()};
   default:
-    return Datum{APInt(a.getBitWidth(), a.countr_zero()), b.isOne() && a.isZero()};
+    return Datum{APInt(a.getBitWidth(), trailingZerosIn(a)), b.isOne() && a.isZero()};
   }
 }
 
 } // namespace
 
+unsigned leadingZerosIn(const APInt &a) { return a.getBitWidth() - a.getActiveBits(); }
+
+unsigned trailingZerosIn(const APInt &a) { return leadingZerosIn(a.reverseBits()); }
+
+unsigned onesIn(const APInt &a) {
+  unsigned count = 0;
+  for (uint64_t word : ArrayRef(a.getRawData(), a.getNumWords()))
+    count += popcount(word);
+  return count;
+}
+
 bool isOperation(const Instruction &instruction) {
   if (const auto *call = dyn_cast<IntrinsicInst>(&instruction))
     return isa<WithOverflowInst, MinMaxIntrinsic, SaturatingInst>(call) ||
-           is_contained({Intrinsic::abs, Intrinsic::ctpop, Intrinsic::ctlz, Intrinsic::cttz},
+           is_contained({Intrinsic::abs, Intrinsic::ctpop, Intrinsic::ctlz, Intrinsic::cttz,
+                         Intrinsic::fabs, Intrinsic::fmuladd, Intrinsic::expect,
+                         Intrinsic::threadlocal_address},
                         call->getIntrinsicID());
   if (const auto *part = dyn_cast<ExtractValueInst>(&instruction))
     return isa<WithOverflowInst>(part->getAggregateOperand());
-  return isa<BinaryOperator, ICmpInst, SelectInst, GetElementPtrInst, TruncInst, ZExtInst, SExtInst,
-             PtrToIntInst, IntToPtrInst, BitCastInst>(instruction);
+  return isa<BinaryOperator, UnaryOperator, CmpInst, SelectInst, GetElementPtrInst, CastInst>(
+             instruction) &&
+         !isa<AddrSpaceCastInst>(instruction);
 }
 
 std::optional<Datum> operate(const Instruction &instruction, Operands operands, unsigned width) {
+  if (isa<SelectInst>(instruction) && operands[0]->isNumber())
+    return *operands[operands[0]->bits.isOne() ? 1 : 2];
   if (isa<SelectInst>(instruction))
-    return operands[0]->poison ? Datum::poisoned(width)
-                               : *operands[operands[0]->bits.isOne() ? 1 : 2];
+    return operands[0]->poison ? Datum::poisoned(width) : Datum::unmodelled(width);
+  if (any_of(operands, [](const Datum *operand) { return operand->unknown; }))
+    return Datum::unmodelled(width);
   if (instruction.isIntDivRem())
     return divide(cast<BinaryOperator>(instruction), *operands[0], *operands[1]);
   if (any_of(operands, [](const Datum *operand) { return operand->poison; }))
     return Datum::poisoned(width);
+  if (const auto *call = dyn_cast<IntrinsicInst>(&instruction);
+      call ? call->getIntrinsicID() == Intrinsic::expect ||
+                 call->getIntrinsicID() == Intrinsic::threadlocal_address
+           : isa<BitCastInst>(instruction))
+    return *operands[0];
+  if (instruction.getType()->isFloatingPointTy() ||
+      instruction.getOperand(0)->getType()->isFloatingPointTy())
+    return operateOnFloats(instruction, operands, width);
 
   const APInt &a = operands.front()->bits;
   const APInt &b = operands.back()->bits;
@@ -167,9 +200,7 @@ std::optional<Datum> operate(const Instruction &instruction, Operands operands, 
     return binary(*operation, a, b);
   if (const auto *test = dyn_cast<ICmpInst>(&instruction))
     return Datum{APInt(1, ICmpInst::compare(a, b, test->getPredicate())),
-                 test->hasSameSign() && a.isNegative() != b.isNegative()};
-  if (isa<BitCastInst>(instruction))
-    return *operands[0];
+                 a.isNegative() != b.isNegative() && test->hasPoisonGeneratingFlags()};
   if (const auto *conversion = dyn_cast<CastInst>(&instruction))
     return convert(*conversion, a, width);
   if (const auto *gep = dyn_cast<GetElementPtrInst>(&instruction))

@@ -1,4 +1,4 @@
-#include "worker/check/Draft.h"
+#include "worker/check/generate/Draft.h"
 
 namespace scevtrack::check {
 

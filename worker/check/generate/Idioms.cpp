@@ -1,8 +1,8 @@
 // The loop around a Motion: where its test stands, how the test is written, and what else may end
 // it.
-#include "worker/check/Idioms.h"
+#include "worker/check/generate/Idioms.h"
 
-#include "worker/check/Motions.h"
+#include "worker/check/generate/Motions.h"
 
 namespace scevtrack::check {
 namespace {

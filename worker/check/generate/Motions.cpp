@@ -1,4 +1,4 @@
-#include "worker/check/Motions.h"
+#include "worker/check/generate/Motions.h"
 
 namespace scevtrack::check {
 

@@ -4,7 +4,7 @@
 // that is nearly of its family.
 #pragma once
 
-#include "worker/check/Draft.h"
+#include "worker/check/generate/Draft.h"
 
 #include <functional>
 
