@@ -12,6 +12,9 @@ void setUpHeap() {
   mi_option_set(mi_option_decommit_delay, 1000);
 }
 
-void withFreshHeap(const std::function<void()> &work) { work(); }
+Layout withFreshHeap(const std::function<void()> &work) {
+  work();
+  return Layout::Arbitrary;
+}
 
 } // namespace scevtrack::worker

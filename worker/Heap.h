@@ -2,6 +2,7 @@
 // callgrind runs links RepeatableHeap.cpp.
 #pragma once
 
+#include <cstdint>
 #include <functional>
 
 namespace scevtrack::worker {
@@ -12,8 +13,16 @@ bool heapIsRepeatable();
 /// Call once, at the start.
 void setUpHeap();
 
-/// Runs `work`, which analyses one module. On a repeatable heap it gets the same addresses as in
-/// any other process, provided that all that earlier calls allocated has been freed.
-void withFreshHeap(const std::function<void()> &work);
+enum class Layout : uint8_t {
+  /// As in any other process.
+  Repeatable,
+  /// The work paid for something that is set up only once. Running it again will not.
+  FirstUse,
+  /// An ordinary heap, or one in which earlier work has left something behind.
+  Arbitrary,
+};
+
+/// Runs `work`, which analyses one module, and says what addresses it got.
+Layout withFreshHeap(const std::function<void()> &work);
 
 } // namespace scevtrack::worker

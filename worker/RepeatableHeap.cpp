@@ -2,11 +2,13 @@
 //
 // LLVM hashes pointers, so the work that it does depends on their values, and with an ordinary
 // allocator those depend on every module that came before. Here each module starts at one fixed
-// address with empty free lists. Other threads, and this one between modules, use the C library's
-// allocator.
+// address with empty free lists. Other threads use the C library's allocator, as does this one
+// between modules and while it initialises a static variable, which will outlive the module.
 #include "proto/wire/Error.h"
 #include "worker/Heap.h"
 
+#include <cxxabi.h>
+#include <dlfcn.h>
 #include <sys/mman.h>
 
 #include <array>
@@ -54,12 +56,13 @@ public:
     start = static_cast<char *>(wanted);
   }
 
-  /// While anything is still in use, this carries on as an ordinary allocator.
-  void restart() {
-    if (blocksInUse == 0) {
-      used = 0;
-      freeLists = {};
-    }
+  /// False while anything is still in use; it then carries on as an ordinary allocator.
+  bool restart() {
+    if (blocksInUse > 0)
+      return false;
+    used = 0;
+    freeLists = {};
+    return true;
   }
 
   void *allocate(size_t alignment, size_t size) {
@@ -106,10 +109,18 @@ private:
 };
 
 constinit Region region;
-constinit thread_local bool usesRegion = false;
+constinit thread_local bool analysing = false;
+constinit thread_local unsigned staticsUnderway = 0;
+constinit thread_local bool metNewStatic = false;
 
 void *allocate(size_t alignment, size_t size) {
-  return usesRegion ? region.allocate(alignment, size) : __libc_memalign(alignment, size);
+  return analysing && staticsUnderway == 0 ? region.allocate(alignment, size)
+                                           : __libc_memalign(alignment, size);
+}
+
+/// The definition that this program's own hides.
+template <class Function> Function *original(Function &, const char *name) {
+  return reinterpret_cast<Function *>(dlsym(RTLD_NEXT, name));
 }
 
 } // namespace
@@ -118,25 +129,25 @@ bool heapIsRepeatable() { return true; }
 
 void setUpHeap() { region.map(); }
 
-void withFreshHeap(const std::function<void()> &work) {
-  region.restart();
-  usesRegion = true;
+Layout withFreshHeap(const std::function<void()> &work) {
+  bool fresh = region.restart();
+  metNewStatic = false;
+  analysing = true;
   work();
-  usesRegion = false;
+  analysing = false;
+  return metNewStatic ? Layout::FirstUse : fresh ? Layout::Repeatable : Layout::Arbitrary;
 }
 
 } // namespace scevtrack::worker
 
 // These replace the C library's for the whole process, and `new` is built on them.
 #pragma GCC visibility push(default)
-using scevtrack::worker::Region;
+using namespace scevtrack::worker;
 
-void *malloc(size_t size) noexcept {
-  return scevtrack::worker::allocate(scevtrack::worker::grain, size);
-}
+void *malloc(size_t size) noexcept { return allocate(grain, size); }
 
 void *aligned_alloc(size_t alignment, size_t size) noexcept {
-  return scevtrack::worker::allocate(std::max(alignment, scevtrack::worker::grain), size);
+  return allocate(std::max(alignment, grain), size);
 }
 
 int posix_memalign(void **block, size_t alignment, size_t size) noexcept {
@@ -148,13 +159,13 @@ void *calloc(size_t count, size_t size) noexcept {
   size_t bytes = 0;
   if (__builtin_mul_overflow(count, size, &bytes))
     return nullptr;
-  void *block = scevtrack::worker::allocate(scevtrack::worker::grain, bytes);
+  void *block = allocate(grain, bytes);
   return block ? std::memset(block, 0, bytes) : nullptr;
 }
 
 void free(void *block) noexcept {
   if (Region::holds(block))
-    scevtrack::worker::region.release(block);
+    region.release(block);
   else
     __libc_free(block);
 }
@@ -173,5 +184,18 @@ void *realloc(void *block, size_t size) noexcept {
     free(block);
   }
   return larger;
+}
+
+// The compiler calls these around the initialisation of each static variable in a function.
+int abi::__cxa_guard_acquire(__guard *guard) {
+  int first = original(__cxa_guard_acquire, "__cxa_guard_acquire")(guard);
+  staticsUnderway += first;
+  return first;
+}
+
+void abi::__cxa_guard_release(__guard *guard) noexcept {
+  --staticsUnderway;
+  metNewStatic = true;
+  original(__cxa_guard_release, "__cxa_guard_release")(guard);
 }
 #pragma GCC visibility pop

@@ -9,12 +9,16 @@
 namespace scevtrack::worker {
 namespace {
 
-/// LLVM sets some things up on first use. This takes that cost off whichever module comes first,
-/// and keeps what is set up out of the repeatable heap.
+/// LLVM sets some things up on first use. This keeps the common ones out of the repeatable heap,
+/// and spares the first and largest module a second analysis.
 constexpr const char *warmUpModule = R"(
 target triple = "x86_64-unknown-linux-gnu"
-define void @scevtrack.warm_up(i64 %n, ptr %p) {
+declare i64 @strlen(ptr)
+declare ptr @malloc(i64)
+define void @scevtrack.warm_up(ptr %text) {
 entry:
+  %n = call i64 @strlen(ptr %text)
+  %p = call ptr @malloc(i64 %n)
   br label %loop
 loop:
   %i = phi i64 [ 0, %entry ], [ %next, %loop ]
@@ -111,12 +115,17 @@ v1::WorkerMessage TaskRunner::run(const v1::Task &task) {
   if (first && heapIsRepeatable())
     analyse(warmUpModule);
   Outcome outcome;
-  withFreshHeap([&] { outcome = analyse(task.content()); });
+  Layout layout{};
+  do {
+    outcome = {};
+    layout = withFreshHeap([&] { outcome = analyse(task.content()); });
+  } while (layout == Layout::FirstUse);
   if (meter->hasFailed()) {
     message.mutable_ready()->set_error("the meter '" + meterName + "' has stopped counting");
   } else {
     *message.mutable_result() = resultOf(outcome, meters::countsInstructions(meterName));
     message.mutable_result()->set_id(task.id());
+    message.mutable_result()->mutable_costs()->set_repeatable(layout == Layout::Repeatable);
   }
   return message;
 }

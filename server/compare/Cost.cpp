@@ -33,13 +33,14 @@ std::string obstacleBetween(const v1::Run &base, const v1::Run &next) {
   return "";
 }
 
-Evidence evidenceOf(const v1::Run &base, const v1::Run &next) {
-  const v1::Options &options = base.options();
+Evidence evidenceOf(const v1::Run &base, const v1::Run &next, std::span<const ModulePair> modules) {
   if (base.id() == next.id())
     return Evidence::OneRun;
-  if (options.meter() == meters::callgrind)
+  if (std::ranges::all_of(modules, [](const ModulePair &pair) {
+        return pair.base.costs.repeatable() && pair.next.costs.repeatable();
+      }))
     return Evidence::ExactCounts;
-  if (meters::countsInstructions(options.meter()))
+  if (meters::countsInstructions(base.options().meter()))
     return Evidence::Counts;
   return base.partner() == next.id() ? Evidence::PairedTimes : Evidence::SeparateTimes;
 }
@@ -47,9 +48,8 @@ Evidence evidenceOf(const v1::Run &base, const v1::Run &next) {
 /// Gives each module's Tally.
 class Scales {
 public:
-  Scales(storage::Database &database, const v1::Run &base, const v1::Run &next)
-      : evidence(evidenceOf(base, next)),
-        inInstructions(meters::countsInstructions(base.options().meter())) {
+  Scales(storage::Database &database, const v1::Run &base, const v1::Run &next, Evidence evidence)
+      : evidence(evidence), inInstructions(meters::countsInstructions(base.options().meter())) {
     if (!inInstructions)
       return;
     // The step that is being judged is no part of the noise.
@@ -117,9 +117,11 @@ void listParts(const std::map<std::string, Tally> &tallies, Evidence evidence, E
                      movementOf(part));
   });
   size_t bytes = 0;
-  for (v1::Cost::Part &part : parts)
-    if ((bytes += part.ByteSizeLong()) <= limits::pageBytes / 4)
+  for (v1::Cost::Part &part : parts) {
+    bytes += part.ByteSizeLong();
+    if (bytes <= limits::pageBytes / 4)
       *out.Add() = std::move(part);
+  }
 }
 
 } // namespace
@@ -137,7 +139,7 @@ v1::Cost judgeCost(storage::Database &database, const v1::Run &base, const v1::R
   if (!cost.explanation().empty())
     return cost;
 
-  Scales scales(database, base, next);
+  Scales scales(database, base, next, evidenceOf(base, next, modules));
   Tally corpus;
   Tally unedited;
   std::map<std::string, Tally> byProject;

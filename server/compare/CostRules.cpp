@@ -18,8 +18,9 @@ Cost::Verdict directionOf(const Sample &cost) {
 
 double floorOf(Extent extent, Evidence evidence, double instructions) {
   double floor = extent == Extent::Corpus ? 0.001 : extent == Extent::Project ? 0.0025 : 0.01;
-  // Luck with addresses averages out as the square root of the work.
-  constexpr double luck = 12;
+  // Luck with addresses moves n instructions with a deviation of about 8 * sqrt(n), and a long
+  // tail.
+  constexpr double luck = 50;
   return evidence == Evidence::ExactCounts ? floor
                                            : std::max(floor, luck / std::sqrt(instructions));
 }

@@ -34,7 +34,7 @@ struct Tally {
 struct Ruling {
   v1::Cost::Verdict verdict = v1::Cost::INCONCLUSIVE;
   std::string explanation;
-  std::optional<Interval> interval = {};
+  std::optional<Interval> interval = std::nullopt;
 };
 
 /// `peers` is the number of parts of this extent that are judged at once. They share one risk.
