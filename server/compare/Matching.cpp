@@ -72,29 +72,39 @@ std::vector<uint64_t> bodiesOf(const answers::Function &function) {
   return bodies;
 }
 
-/// An edit shifts the lines below it, so each loop is looked for where its nearest neighbour that
-/// has a partner leads: first the one before it, then the one after.
+/// Pairs loops that stand on one line, once each new loop's shift is taken off. A loop without a
+/// shift, or without a line, stays single.
+void pairByLine(Matcher &matcher, const answers::Function &base, const answers::Function &next,
+                const std::vector<std::optional<int64_t>> &shifts) {
+  using Limits = std::numeric_limits<int64_t>;
+  auto place = [](const answers::Loop &loop, std::optional<int64_t> shift, int64_t nowhere) {
+    return std::tuple(std::string_view(loop.file),
+                      shift && loop.line != 0 ? loop.line - *shift : nowhere, loop.depth);
+  };
+  matcher.pairBy([&](size_t i) { return place(base.loops[i], 0, Limits::min()); },
+                 [&](size_t i) { return place(next.loops[i], shifts[i], Limits::max()); },
+                 Matcher::Groups::OfEqualSize);
+}
+
+/// An edit shifts the lines below it, so a loop is looked for where its nearest neighbour with a
+/// partner leads: the one before it, then the one after. Failing both, it may not have moved.
 void pairByLocation(Matcher &matcher, const answers::Function &base,
                     const answers::Function &next) {
   size_t count = next.loops.size();
+  std::vector<std::optional<int64_t>> shifts(count);
+  std::optional<int64_t> shift;
   for (bool forwards : {true, false}) {
-    std::vector<int64_t> shifts(count);
-    int64_t shift = 0;
+    shift.reset();
     for (size_t step = 0; step < count; ++step) {
       size_t i = forwards ? step : count - 1 - step;
       if (std::optional<size_t> partner = matcher.partnerOf(i))
         shift = int64_t{next.loops[i].line} - base.loops[*partner].line;
       shifts[i] = shift;
     }
-    auto place = [](const answers::Loop &loop, int64_t moved, int64_t nowhere) {
-      return std::tuple(std::string_view(loop.file), loop.line == 0 ? nowhere : loop.line - moved,
-                        loop.depth);
-    };
-    using Limits = std::numeric_limits<int64_t>;
-    matcher.pairBy([&](size_t i) { return place(base.loops[i], 0, Limits::min()); },
-                   [&](size_t i) { return place(next.loops[i], shifts[i], Limits::max()); },
-                   Matcher::Groups::OfEqualSize);
+    pairByLine(matcher, base, next, shifts);
   }
+  if (!shift)
+    pairByLine(matcher, base, next, std::vector<std::optional<int64_t>>(count, 0));
 }
 
 } // namespace
@@ -127,9 +137,16 @@ std::vector<Match> matchLoops(const answers::Function &base, const answers::Func
     return matcher.matches();
   std::vector<uint64_t> baseBodies = bodiesOf(base);
   std::vector<uint64_t> nextBodies = bodiesOf(next);
-  matcher.pairBy([&](size_t i) { return std::pair(shape(base, base.loops[i]), baseBodies[i]); },
-                 [&](size_t i) { return std::pair(shape(next, next.loops[i]), nextBodies[i]); },
-                 Matcher::Groups::OfEqualSize);
+  auto body = [&](const Function &function, const answers::Loop &loop) {
+    return std::pair((&function == &base ? baseBodies : nextBodies)[&loop - function.loops.data()],
+                     loop.depth);
+  };
+  round(
+      [&](const Function &function, const answers::Loop &loop) {
+        return std::pair(shape(function, loop), body(function, loop));
+      },
+      Matcher::Groups::OfEqualSize);
+  round(body, Matcher::Groups::OfEqualSize);
   pairByLocation(matcher, base, next);
   round(depth, Matcher::Groups::OfEqualSize);
   round(
