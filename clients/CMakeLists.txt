@@ -13,5 +13,5 @@ target_link_libraries(scevtrack PRIVATE ${MIMALLOC} server CLI11::CLI11 PkgConfi
 set_target_properties(scevtrack PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${SCEVTRACK_BIN_DIR})
 
 configure_file(ci/bisect.sh ${SCEVTRACK_BIN_DIR}/scevtrack-bisect COPYONLY)
-install(TARGETS scevtrack DESTINATION bin)
-install(PROGRAMS ${SCEVTRACK_BIN_DIR}/scevtrack-bisect DESTINATION bin)
+install(TARGETS scevtrack DESTINATION bin COMPONENT service)
+install(PROGRAMS ${SCEVTRACK_BIN_DIR}/scevtrack-bisect DESTINATION bin COMPONENT service)

@@ -19,7 +19,7 @@ function(add_engine name entry_point analysis)
   set_target_properties(engine-${name} PROPERTIES
     PREFIX "" OUTPUT_NAME ${name} LIBRARY_OUTPUT_DIRECTORY ${SCEVTRACK_PRIVATE_DIR}/engines
     INSTALL_RPATH_USE_LINK_PATH ON)
-  install(TARGETS engine-${name} DESTINATION lib/scevtrack/engines)
+  install(TARGETS engine-${name} DESTINATION lib/scevtrack/engines COMPONENT service)
 endfunction()
 add_engine(llvm adapter/LlvmEngine.cpp llvm-analysis)
 add_engine(native adapter/NativeEngine.cpp native-analysis)
@@ -37,10 +37,10 @@ foreach(source ${adapter_sources} proto/answers/Answers.h proto/answers/Dag.h pr
 endforeach()
 add_custom_target(adapter-sources DEPENDS ${adapter_copies})
 add_dependencies(engine-llvm adapter-sources)
-install(DIRECTORY ${SCEVTRACK_PRIVATE_DIR}/adapter DESTINATION lib/scevtrack)
+install(DIRECTORY ${SCEVTRACK_PRIVATE_DIR}/adapter DESTINATION lib/scevtrack COMPONENT service)
 
 add_library(host STATIC host/EngineBuild.cpp host/Engines.cpp host/Files.cpp host/Installation.cpp
-                        host/LlvmConfig.cpp host/Process.cpp host/WorkerCommand.cpp)
+                        host/LlvmConfig.cpp host/Process.cpp host/WorkerProcess.cpp)
 target_link_libraries(host PUBLIC channel)
 
 add_library(meters STATIC meters/Callgrind.cpp meters/Counter.cpp meters/Meter.cpp)
@@ -53,7 +53,7 @@ function(add_worker name heap)
   add_executable(${name} ${heap})
   target_link_libraries(${name} PRIVATE ${ARGN} worker)
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${SCEVTRACK_PRIVATE_DIR})
-  install(TARGETS ${name} DESTINATION lib/scevtrack)
+  install(TARGETS ${name} DESTINATION lib/scevtrack COMPONENT service)
 endfunction()
 # mimalloc comes first, so that it replaces malloc for LLVM too.
 add_worker(scevtrack-worker FastHeap.cpp ${MIMALLOC})

@@ -49,7 +49,7 @@ struct Arguments {
   unsigned projectDepth = 1;
   bool markdown = false;
 
-  std::string figure = "exact";
+  std::string figure;
   std::string loop;
 
   v1::Engine engine;

@@ -252,9 +252,8 @@ private:
         ->required(false)
         ->description("Follow only this run and its ancestors");
     sub.add_option("--figure", arguments.figure,
-                   "cost, or a total such as exact, loops or recurrences")
-        ->type_name("NAME")
-        ->capture_default_str();
+                   "cost, or a total such as loops (default: exact; for a pipeline, cost)")
+        ->type_name("NAME");
     addText(sub, "--function", arguments.function, "Follow the loops of this function", "NAME");
     addText(sub, "--loop", arguments.loop,
             "Follow the loop at FILE:LINE, or with this header or id", "LOOP");

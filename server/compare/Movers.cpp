@@ -21,7 +21,7 @@ struct Mover {
   Sample cost;
   /// Where the name has not been read yet, the function's index in the new answers.
   size_t index = 0;
-  std::optional<v1::Cost::Part> named = {};
+  std::optional<v1::Cost::Part> named = std::nullopt;
 };
 
 v1::Cost::Part partFor(const answers::Function &function) {

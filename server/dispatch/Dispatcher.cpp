@@ -1,6 +1,6 @@
 #include "server/dispatch/Dispatcher.h"
 
-#include "worker/host/WorkerCommand.h"
+#include "worker/host/WorkerProcess.h"
 
 #include <spdlog/spdlog.h>
 
@@ -24,10 +24,12 @@ void keepWorkerAlive(Batch &batch, const host::WorkerSpec &spec) {
   while (!now.over) {
     Batch::Attendance before = now;
     std::optional<int> status;
+    std::string log;
     {
-      host::Process worker = host::startWorker(spec);
+      host::WorkerProcess worker(spec);
       while (!now.over && now.left == before.left && !(status = worker.poll()))
         now = batch.attendance(now, 20ms, spec.seat);
+      log = worker.valgrindLog();
     }
     // Its tasks must be back before the next worker asks for some.
     do
@@ -36,8 +38,8 @@ void keepWorkerAlive(Batch &batch, const host::WorkerSpec &spec) {
 
     failedStarts = now.worked == before.worked ? failedStarts + 1 : 0;
     if (failedStarts == mostFailedStarts && !now.over)
-      throw Error(Error::Internal, "the worker for engine '{}' does not start (exit status {})",
-                  spec.engine, status.value_or(0));
+      throw Error(Error::Internal, "the worker for engine '{}' does not start (exit status {}){}{}",
+                  spec.engine, status.value_or(0), log.empty() ? "" : "\n", log);
     if (!now.over)
       spdlog::warn("batch {}: the worker is gone; starting another", spec.batch);
   }

@@ -34,9 +34,10 @@ const v1::Run &modelFor(const v1::HistoryRequest &request, const std::vector<v1:
 /// `tip` and all that lead up to it, oldest first.
 Links chainTo(const Links &links, const std::string &tip) {
   Links chain;
-  for (auto link = links.rbegin(); link != links.rend(); ++link)
-    if (chain.empty() ? link->run->labels().commit() == tip : link->run == chain.back().previous)
-      chain.push_back(*link);
+  std::for_each(links.rbegin(), links.rend(), [&](const Lineage::Link &link) {
+    if (chain.empty() ? link.run->labels().commit() == tip : link.run == chain.back().previous)
+      chain.push_back(link);
+  });
   std::ranges::reverse(chain);
   return chain;
 }

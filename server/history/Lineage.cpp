@@ -43,6 +43,7 @@ Lineage::Lineage(const v1::Run &model, const std::vector<v1::Run> &runs, storage
 
 void Lineage::numberGenerations() {
   std::vector<std::pair<std::string_view, bool>> work;
+  work.reserve(byCommit.size());
   for (const auto &[commit, run] : byCommit)
     work.emplace_back(commit, false);
   while (!work.empty()) {

@@ -32,7 +32,9 @@ public:
     unmetered();
     // Managers and adaptors are templates, and their arguments say nothing of use.
     frames.push_back({&*entryOf(outcome.passes, pass.split('<').first),
-                      function ? &*entryOf(outcome.functions, function->getName()) : nullptr});
+                      function && !function->isDeclaration()
+                          ? &*entryOf(outcome.functions, function->getName())
+                          : nullptr});
     resume();
   }
 
@@ -86,20 +88,25 @@ public:
 
   /// `function` is null if any may have changed.
   void noteChange(StringRef pass, const Function *function) {
-    if (!pass.contains("PassManager") && !pass.contains("PassAdaptor"))
-      lastChanger = pass;
-    if (function)
-      verified.erase(function);
-    else
-      verified.clear();
+    // These only pass on what others did.
+    if (pass.contains("PassManager") || pass.contains("PassAdaptor"))
+      return;
+    if (function) {
+      unverified[function] = pass;
+    } else {
+      unverified.clear();
+      lastWideChange = pass;
+    }
   }
 
   void verify(const Function &function) {
     const ScalarEvolution *evolution =
         analyses.getCachedResult<ScalarEvolutionAnalysis>(const_cast<Function &>(function));
-    if (!evolution || !verified.insert(&function).second)
+    StringRef pass =
+        std::exchange(unverified.try_emplace(&function, lastWideChange).first->second, "");
+    if (!evolution || pass.empty())
       return;
-    observer.begin(("verifying ScalarEvolution, after " + lastChanger + ", for").str(),
+    observer.begin(("verifying ScalarEvolution, after " + pass + ", for").str(),
                    function.getName());
     evolution->verify();
   }
@@ -107,8 +114,10 @@ public:
 private:
   FunctionAnalysisManager &analyses;
   Observer &observer;
-  StringRef lastChanger = "no change";
-  SmallPtrSet<const Function *, 16> verified;
+  /// The last pass to change each function since it was verified, or nothing.
+  DenseMap<const Function *, StringRef> unverified;
+  /// That pass for the functions that have no entry.
+  StringRef lastWideChange;
 };
 
 void instrument(PassInstrumentationCallbacks &callbacks, Ledger &ledger, ScevVerifier *verifier) {
@@ -135,7 +144,7 @@ void instrument(PassInstrumentationCallbacks &callbacks, Ledger &ledger, ScevVer
       });
   callbacks.registerBeforeAnalysisCallback(
       [&](StringRef analysis, auto unit) { ledger.enter(analysis, functionOf(unit)); });
-  callbacks.registerAfterAnalysisCallback([&](StringRef, auto) { ledger.leave(); });
+  callbacks.registerAfterAnalysisCallback([&](StringRef, const auto &) { ledger.leave(); });
 }
 
 } // namespace

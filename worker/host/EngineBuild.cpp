@@ -62,7 +62,7 @@ std::set<fs::path> adapterSources() {
 std::map<std::string, fs::path> librariesLoadedBy(const fs::path &file) {
   std::map<std::string, fs::path> libraries;
   // Lines read "NAME => PATH (ADDRESS)".
-  for (const auto &line : absl::StrSplit(execute({{"ldd", file}}).output, '\n')) {
+  for (const auto &line : absl::StrSplit(execute({"ldd", file}).output, '\n')) {
     std::pair<std::string, std::string> sides =
         absl::StrSplit(absl::StripAsciiWhitespace(line), " => ");
     if (sides.second.starts_with('/'))
@@ -136,7 +136,7 @@ private:
             fmt::format("#include \"{}\"\n", source.lexically_relative(adapterFolder()).string());
     writeFile(folder / "adapter.cpp", unit);
 
-    Command command{{record.compiler(), "-c", "adapter.cpp", "-MMD", "-I", adapterFolder()}};
+    Command command{record.compiler(), "-c", "adapter.cpp", "-MMD", "-I", adapterFolder()};
     command.words.insert(command.words.end(), record.flags().begin(), record.flags().end());
     command.folder = folder;
     outputOf(command, "the adapter does not compile against " + llvm.description);
@@ -158,10 +158,19 @@ private:
 
   void link() {
     // An RPATH, unlike a RUNPATH, wins over any other LLVM in LD_LIBRARY_PATH.
-    Command command{{record.compiler(), "-shared", "adapter.o", "-o", "engine.so",
-                     "-Wl,--as-needed,--gc-sections,--exclude-libs=ALL,-z,defs,--strip-debug",
-                     "-Wl,--disable-new-dtags,-rpath,$ORIGIN/runtime", "-Xlinker", "-rpath",
-                     "-Xlinker", llvm.libraryFolder, "-L", llvm.libraryFolder}};
+    Command command{record.compiler(),
+                    "-shared",
+                    "adapter.o",
+                    "-o",
+                    "engine.so",
+                    "-Wl,--as-needed,--gc-sections,--exclude-libs=ALL,-z,defs,--strip-debug",
+                    "-Wl,--disable-new-dtags,-rpath,$ORIGIN/runtime",
+                    "-Xlinker",
+                    "-rpath",
+                    "-Xlinker",
+                    llvm.libraryFolder,
+                    "-L",
+                    llvm.libraryFolder};
     command.words.insert(command.words.end(), llvm.libraries.begin(), llvm.libraries.end());
     command.words.insert(command.words.end(), llvm.systemLibraries.begin(),
                          llvm.systemLibraries.end());
@@ -182,12 +191,21 @@ private:
         fs::copy_file(real, folder / "runtime" / name);
       } else if (name.starts_with("libLLVM")) {
         stamp(path);
-        code.push_back(real);
-        if (record.engine().frozen())
-          fs::copy_file(real, folder / "runtime" / name);
+        code.push_back(keep(real, folder / "runtime" / name));
       }
     }
     record.mutable_engine()->set_build(digestOf(code));
+  }
+
+  /// Makes `copy` if the engine needs one, and returns the file that it will load.
+  fs::path keep(const fs::path &library, const fs::path &copy) const {
+    // Valgrind would spend minutes on debug info, and 3.19 gives up on clang's.
+    if (outputOf({"readelf", "-SW", library}, "cannot read LLVM's library").find(".debug_info") !=
+        std::string::npos)
+      outputOf({"objcopy", "--strip-debug", library, copy}, "cannot copy LLVM's library");
+    else if (record.engine().frozen())
+      fs::copy_file(library, copy);
+    return exists(copy) ? copy : library;
   }
 
   fs::path folder;

@@ -5,7 +5,7 @@
 //   engine.json   the EngineRecord
 //   engine.so     the adapter, linked with LLVM
 //   adapter.o     kept, since most changes to LLVM touch no header
-//   runtime/      libraries that the worker must prefer to the system's
+//   runtime/      copies of libraries, which the worker prefers to the originals
 #pragma once
 
 #include "scevtrack/v1/engine.pb.h"

@@ -5,7 +5,7 @@
 #include "worker/host/Files.h"
 #include "worker/host/Installation.h"
 #include "worker/host/Process.h"
-#include "worker/host/WorkerCommand.h"
+#include "worker/host/WorkerProcess.h"
 
 #include <absl/cleanup/cleanup.h>
 #include <absl/strings/ascii.h>

@@ -50,7 +50,7 @@ LlvmBuild askLlvmConfig(const std::string &llvmConfig, bool linkStatic) {
   auto ask = [&](std::vector<std::string> words) {
     std::string failure = "cannot learn LLVM's " + words[0];
     words.insert(words.begin(), llvmConfig);
-    return outputOf({words}, failure);
+    return outputOf(Command(words), failure);
   };
   std::string version = ask({"--version"});
   int major = 0;

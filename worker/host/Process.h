@@ -11,12 +11,16 @@
 namespace scevtrack::host {
 
 struct Command {
+  Command() = default;
+  Command(std::initializer_list<std::string> words) : words(words) {}
+  explicit Command(std::vector<std::string> words) : words(std::move(words)) {}
+
   /// The first names the program, which is looked for in PATH unless it has a slash.
   std::vector<std::string> words;
   /// "NAME=VALUE", over this process's environment.
-  std::vector<std::string> variables = {};
+  std::vector<std::string> variables;
   /// Empty for this process's own.
-  std::filesystem::path folder = {};
+  std::filesystem::path folder;
 };
 
 /// The child is killed if it still runs when this object is destroyed.

@@ -102,7 +102,8 @@ std::optional<std::string> compile(const Arguments &arguments, const Compilation
                   "-c", "-emit-llvm", "-o", output, compilation.source});
   fs::create_directories(output.parent_path());
   while (true) {
-    host::Command command{{compiler}, {}, compilation.command.folder};
+    host::Command command{compiler};
+    command.folder = compilation.command.folder;
     command.words.insert(command.words.end(), options.begin(), options.end());
     host::Finished finished = host::execute(command);
     if (finished.status == 0)

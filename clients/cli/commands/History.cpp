@@ -78,7 +78,7 @@ void printLoop(const v1::LoopHistory &loop) {
 } // namespace
 
 ExitStatus history(const Arguments &arguments) {
-  const Field *figure = figureNamed(arguments.figure);
+  const Field *figure = figureNamed(arguments.figure.empty() ? "exact" : arguments.figure);
   Client client(arguments, Client::Storage::Existing);
   v1::HistoryRequest request;
   if (!arguments.runs.empty())
@@ -95,6 +95,9 @@ ExitStatus history(const Arguments &arguments) {
   request.set_values(arguments.values);
 
   v1::History response = client.call(&Client::Stub::GetHistory, request);
+  if (arguments.figure.empty() && !response.points().empty() &&
+      !response.points(0).run().options().pipeline().empty())
+    figure = nullptr;
   if (arguments.json)
     printJson(response);
   else if (response.loops().empty())

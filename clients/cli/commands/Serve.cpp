@@ -4,7 +4,8 @@
 #include "clients/cli/Interrupt.h"
 #include "clients/cli/commands/Commands.h"
 #include "clients/cli/output/Text.h"
-#include "worker/host/WorkerCommand.h"
+#include "proto/wire/Error.h"
+#include "worker/host/WorkerProcess.h"
 
 #include <spdlog/spdlog.h>
 
@@ -18,14 +19,25 @@ namespace {
 
 /// A worker process serves one batch, or dies trying.
 ExitStatus keepWorking(const host::WorkerSpec &spec) {
+  std::string lastComplaint;
   while (!interrupted()) {
-    host::Process worker = host::startWorker(spec);
-    while (!worker.poll() && !interrupted(20ms)) {
-    }
-    if (worker.poll() == BadInput)
-      return BadInput;
-    if (worker.poll() == ServiceFailure)
+    try {
+      host::WorkerProcess worker(spec);
+      lastComplaint.clear();
+      while (!worker.poll() && !interrupted(20ms)) {
+      }
+      if (worker.poll() == BadInput)
+        return BadInput;
+      if (worker.poll() == ServiceFailure)
+        interrupted(2s);
+    } catch (const Error &error) {
+      if (error.code() != Error::FailedPrecondition)
+        throw;
+      // While LLVM is being rebuilt, the engine cannot be.
+      if (std::exchange(lastComplaint, error.what()) != error.what())
+        printNote(lastComplaint + "\nstill trying");
       interrupted(2s);
+    }
   }
   return Success;
 }

@@ -49,6 +49,12 @@ bool startsWithOneOf(std::string_view word, std::initializer_list<std::string_vi
                              [&](std::string_view prefix) { return word.starts_with(prefix); });
 }
 
+/// The file itself may be a link, and `#include "x.h"` looks beside the link.
+fs::path resolve(const fs::path &path) {
+  std::error_code none;
+  return fs::weakly_canonical(path.parent_path(), none) / path.filename();
+}
+
 /// From the compiler on.
 std::span<const std::string> withoutLaunchers(const Compilation &compilation) {
   std::span words = compilation.command.words;
@@ -82,7 +88,7 @@ std::vector<Compilation> readCompileCommands(const fs::path &file) {
       throw Error(Error::InvalidArgument, "entry {} of {} lacks its file or its command",
                   compilations.size(), file.string());
     command.folder = fs::absolute(file).parent_path() / field("directory").string_value();
-    compilation.source = fs::weakly_canonical(command.folder / field("file").string_value());
+    compilation.source = resolve(command.folder / field("file").string_value());
   }
   return compilations;
 }
@@ -101,7 +107,6 @@ std::vector<std::string> portableOptionsOf(const Compilation &compilation) {
     options.emplace_back("--driver-mode=g++");
   for (size_t i = 1; i < words.size(); ++i) {
     const std::string &word = words[i];
-    std::error_code none;
     if (isOneOf(word, {"-o", "--output", "-MF", "-MT", "-MQ", "-MJ", "--serialize-diagnostics"}))
       ++i;
     else if (startsWithOneOf(word, {"-X", "-mllvm"}) && i + 1 < words.size())
@@ -112,7 +117,7 @@ std::vector<std::string> portableOptionsOf(const Compilation &compilation) {
                                "-fembed-bitcode", "-save-temps", "-ftime-trace", "-ftest-coverage",
                                "-fprofile-arcs", "-fsave-optimization-record", "-gsplit-dwarf"}) &&
              (word.starts_with('-') ||
-              fs::weakly_canonical(compilation.command.folder / word, none) != compilation.source))
+              resolve(compilation.command.folder / word) != compilation.source))
       options.push_back(word);
   }
   return options;

@@ -6,7 +6,7 @@
 namespace scevtrack::cli {
 
 struct Compilation {
-  /// Absolute, without symbolic links.
+  /// Absolute.
   std::filesystem::path source;
   host::Command command;
 };

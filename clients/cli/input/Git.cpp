@@ -14,7 +14,7 @@ constexpr const char *ancestorsSent = "--max-count=5000";
 
 host::Command git(const std::string &repository, std::vector<std::string> words) {
   words.insert(words.begin(), {"git", "--no-optional-locks", "-C", repository});
-  return {std::move(words)};
+  return host::Command(std::move(words));
 }
 
 std::optional<std::string> tryGit(const std::string &repository, std::vector<std::string> words) {

@@ -1,7 +1,8 @@
-// How a worker process is started. worker/main.cpp reads these command lines.
+// A worker that runs as a child of this process. worker/main.cpp reads its command line.
 #pragma once
 
 #include "worker/host/Engines.h"
+#include "worker/host/Files.h"
 #include "worker/host/Process.h"
 
 namespace scevtrack::host {
@@ -22,8 +23,21 @@ struct WorkerSpec {
   unsigned processes() const;
 };
 
-/// The worker dies with the thread that starts it. Throws as `readyEngine` does.
-Process startWorker(const WorkerSpec &spec);
+/// The worker is killed when this object is destroyed, or when the thread that made it ends.
+class WorkerProcess {
+public:
+  /// Throws as `readyEngine` does.
+  explicit WorkerProcess(const WorkerSpec &spec);
+
+  /// The exit status as a shell gives it, or none while the worker runs.
+  std::optional<int> poll() { return process.poll(); }
+  /// The end of what valgrind has said, if it runs the worker.
+  std::string valgrindLog() const;
+
+private:
+  Descriptor log;
+  Process process;
+};
 
 /// Loads an engine as a worker would, and prints its version.
 Command probeCommand(const EngineFiles &engine);
