@@ -78,7 +78,7 @@ def without(item, keys):
 
 
 def answers(item):
-    return without(item, {"analysis_seconds", "path"})
+    return without(item, {"analysis_seconds", "instructions", "path"})
 
 
 def verdicts(comparison):

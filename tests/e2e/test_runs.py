@@ -13,7 +13,7 @@ NO_SIMULATION = ["--engine", "llvm", "--llvm-option=-scalar-evolution-max-iterat
 
 def test_a_run_stores_what_analyze_prints(cli):
     done = cli("run", CASES, "--commit", "c1", "--parent", "c0", "--branch", "main",
-               "--date", "2026-03-31T14:05:00+02:00", "--engine", "llvm")
+               "--date", "2026-03-31T14:05:00+02:00", "--engine", "llvm", "--meter", "time")
     assert done.stderr == ""
     analysed = cli.modules(CASES, "--values", "--engine", "llvm")
     assert answers(cli.modules("c1", "--values", command="show")) == answers(analysed)
@@ -44,8 +44,8 @@ def test_a_run_stores_what_analyze_prints(cli):
 
 def test_a_lost_count_fails_the_comparison_loop_by_loop(cli):
     write("in/a.ll", counting_loop() + TRIPLING)
-    cli("run", "in", "--commit", "base", "--engine", "llvm")
-    cli("run", "in", "--commit", "new", *NO_SIMULATION)
+    cli("run", "in", "--commit", "base", "--engine", "llvm", "--meter", "time")
+    cli("run", "in", "--commit", "new", *NO_SIMULATION, "--meter", "time")
 
     comparison = cli.json("compare", "base", "new", status=1)
     assert comparison["summary"]["exact_lost"] == 1 and comparison["summary"]["exact_gained"] == 0

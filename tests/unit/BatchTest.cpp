@@ -119,5 +119,26 @@ TEST_F(BatchTest, OneBatchHasOneEngineBuild) {
   EXPECT_FALSE(batch.join(hello));
 }
 
+TEST_F(BatchTest, AnEngineThatIsRebuiltInMidRunFailsTheBatch) {
+  fill(2);
+  Batch::WorkerId first = join();
+  take(first);
+  batch.leave(first, std::nullopt);
+  v1::Hello hello;
+  hello.set_batch(1);
+  hello.mutable_analyst()->set_engine_build("other");
+  EXPECT_FALSE(batch.join(hello));
+  EXPECT_THROW(batch.collect(), Error);
+}
+
+TEST_F(BatchTest, WorkersOnSeveralHostsLeaveNoHost) {
+  v1::Hello hello;
+  for (const char *host : {"a", "b", "a"}) {
+    hello.mutable_analyst()->set_host(host);
+    EXPECT_TRUE(batch.join(hello));
+  }
+  EXPECT_EQ(batch.analyst().host(), "");
+}
+
 } // namespace
 } // namespace scevtrack::server
