@@ -54,8 +54,17 @@ public:
       return;
     // The step that is being judged is no part of the noise.
     const v1::Run &older = base.id() < next.id() ? base : next;
-    for (const v1::Run &run : storage::earlierRunsLike(database, older, runsForNoise))
-      history.push_back(storage::instructionsByModule(database, run.id()));
+    std::vector<v1::Run> runs = storage::earlierRunsLike(database, older, runsForNoise);
+    for (auto run = runs.begin(); run != runs.end(); ++run) {
+      history.push_back(storage::instructionsByModule(database, run->id()));
+      // Going back and forth between two builds is no noise, so a build is held against itself
+      // where it can be.
+      auto twin = std::find_if(run + 1, runs.end(), [&](const v1::Run &earlier) {
+        return earlier.analyst().engine_build() == run->analyst().engine_build();
+      });
+      if (run + 1 != runs.end())
+        origins.push_back((twin != runs.end() ? twin : run + 1) - runs.begin());
+    }
   }
 
   Tally weigh(const ModulePair &pair) const {
@@ -79,19 +88,20 @@ private:
   /// A step counts only where both its runs had this very content.
   std::vector<Sample> stepsOf(int64_t moduleId) const {
     std::vector<Sample> steps;
-    for (size_t i = 1; i < history.size(); ++i) {
-      auto before = history[i].find(moduleId);
-      auto after = history[i - 1].find(moduleId);
-      steps.push_back(
-          before == history[i].end() || after == history[i - 1].end()
-              ? Sample()
-              : Sample{static_cast<double>(before->second), static_cast<double>(after->second)});
+    for (size_t i = 0; i < origins.size(); ++i) {
+      const auto &before = history[origins[i]];
+      const auto &after = history[i];
+      Sample &step = steps.emplace_back();
+      if (before.contains(moduleId) && after.contains(moduleId))
+        step = {static_cast<double>(before.at(moduleId)), static_cast<double>(after.at(moduleId))};
     }
     return steps;
   }
 
   /// Newest first.
   std::vector<std::unordered_map<int64_t, uint64_t>> history;
+  /// For each but the oldest, the one that its step starts from.
+  std::vector<size_t> origins;
 };
 
 template <class Message>

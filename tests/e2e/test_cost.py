@@ -107,6 +107,11 @@ def test_a_step_within_the_noise_of_earlier_runs_is_inconclusive(cli):
 
     assert [verdict(commit) for commit in (1, 6, 7)] == ["REGRESSED", "INCONCLUSIVE", "REGRESSED"]
 
+    with sqlite3.connect(cli.home / "scevtrack.db") as database:
+        database.execute("UPDATE runs SET engine_build = id % 2")
+        database.execute("UPDATE results SET instructions = 1e10 + 2e7 * (run_id % 2)")
+    assert verdict(6) == "REGRESSED"
+
 
 def test_a_pair_is_stored_with_its_rounds(cli):
     write("in/a.ll", many_loops(50) + TRIPLING)
