@@ -77,20 +77,21 @@ void printCost(const v1::Cost &cost) {
     printLine("      The rise is in {}, and passes the default gate",
               counted(cost.edited_modules(), "edited module"));
 
-  // Where nothing has a verdict, the parts would show only noise.
   auto hasMoved = [](const v1::Cost::Part &part) { return moved(part.verdict()); };
-  Parts modules = select(cost.modules(), hasMoved);
-  Parts blowUps(cost.blow_ups().begin(), cost.blow_ups().end());
-  if (!moved(cost.verdict()) && modules.empty() && blowUps.empty() &&
-      select(cost.projects(), hasMoved).empty())
-    return;
-  if (cost.projects_size() > 1)
+  if (cost.projects_size() > 1 &&
+      (moved(cost.verdict()) || !select(cost.projects(), hasMoved).empty()))
     printParts(cost, "Projects", {cost.projects().begin(), cost.projects().end()});
+  Parts modules = select(cost.modules(), hasMoved);
   printParts(cost, "Modules that moved", modules);
+  Parts blowUps(cost.blow_ups().begin(), cost.blow_ups().end());
+  printFunctions(cost, "Blow-ups", blowUps);
+
+  // Passes and functions have no verdicts, so without one above they would show only noise.
+  if (!moved(cost.verdict()) && (cost.unit() == "seconds" || modules.empty()))
+    return;
   printParts(cost, "Passes that moved most", select(cost.passes(), [](const v1::Cost::Part &part) {
                return part.base() != part.new_();
              }));
-  printFunctions(cost, "Blow-ups", blowUps);
   printFunctions(cost, "Functions that moved most",
                  select(cost.functions(), [&](const v1::Cost::Part &part) {
                    return std::ranges::none_of(blowUps, [&](const v1::Cost::Part &listed) {
