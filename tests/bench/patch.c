@@ -3,10 +3,17 @@
 //   SPIN=N             wastes N turns of a loop on each loop that is analysed
 //   REJECT_MULTIPLE=N  fails an assertion on a loop with this trip multiple
 //   FORGET_MULTIPLES   loses all trip multiples
+//   TABLE_AT=N         fills a static table at the first loop with this trip multiple
+//   LEAK               leaks memory on each loop
 //   FAIL_VERIFY        fails every verification
 #define _GNU_SOURCE
 #include <assert.h>
 #include <dlfcn.h>
+#include <stdlib.h>
+
+int __cxa_guard_acquire(long long *guard);
+void __cxa_guard_release(long long *guard);
+void *volatile kept;
 
 #define TRIP_MULTIPLE "_ZN4llvm15ScalarEvolution28getSmallConstantTripMultipleEPKNS_4LoopE"
 
@@ -30,6 +37,17 @@ unsigned tripMultiple(void *evolution, const void *loop) {
 #endif
 #ifdef REJECT_MULTIPLE
   assert(multiple != REJECT_MULTIPLE && "an unlucky trip multiple");
+#endif
+#ifdef TABLE_AT
+  // As C++ initialises a static variable.
+  static long long guard;
+  if (multiple == TABLE_AT && !*(char *)&guard && __cxa_guard_acquire(&guard)) {
+    kept = calloc(1000, 100);
+    __cxa_guard_release(&guard);
+  }
+#endif
+#ifdef LEAK
+  kept = malloc(100);
 #endif
 #ifdef FORGET_MULTIPLES
   multiple = 1;

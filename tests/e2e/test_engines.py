@@ -139,6 +139,21 @@ def test_planted_instructions_are_caught_and_can_be_reproduced(cli, llvm):
     assert f"{function['function']}: {int(function['new']):,} instructions" in shown
 
 
+def test_what_llvm_keeps_between_modules_raises_no_alarm(cli, llvm):
+    for name in "abc":
+        write(f"in/{name}.ll", counting_loop(bound="13"))
+
+    def run(definition):
+        llvm.build(definition)
+        cli("run", "in", "--commit", definition, "--engine", "patch", "--meter", "callgrind", "-j1")
+        return {each["instructions"] for each in cli.modules(definition, command="show").values()}
+
+    assert len(run("TABLE_AT=13")) == 1
+    run("LEAK")
+    explanation = cli.json("compare", "TABLE_AT=13", "LEAK")["cost"]["explanation"]
+    assert explanation.startswith("within the floor") and not explanation.endswith(" 0.1%")
+
+
 def test_a_gross_slowdown_is_caught_in_paired_times(cli, llvm):
     write("a.ll", counting_loop())
     llvm.build("SPIN=20000000")
