@@ -18,7 +18,8 @@ function(add_generated_library target flag suffix)
   target_include_directories(${target} SYSTEM PUBLIC ${generated})
 endfunction()
 
-add_generated_library(messages --cpp_out .pb results runs comparison history api worker packed engine)
+add_generated_library(messages --cpp_out .pb
+  api check comparison engine history packed results runs worker)
 target_link_libraries(messages PUBLIC protobuf::libprotobuf)
 
 add_generated_library(stubs --grpc_out .grpc.pb api worker)
@@ -27,7 +28,7 @@ target_link_libraries(stubs PUBLIC messages PkgConfig::grpc)
 # The part of the neutral form that engines build.
 add_library(dag STATIC answers/Dag.cpp)
 
-add_library(answers STATIC answers/Hash.cpp answers/Integers.cpp answers/Printer.cpp)
+add_library(answers STATIC answers/Claims.cpp answers/Hash.cpp answers/Integers.cpp answers/Printer.cpp)
 target_link_libraries(answers PUBLIC dag PkgConfig::gmp)
 
 add_library(wire STATIC wire/Bytes.cpp wire/Packing.cpp wire/Totals.cpp)

@@ -76,6 +76,8 @@ v1::ModuleResult present(std::string path, const v1::TaskResult &result, bool wi
   v1::ModuleResult module;
   module.set_path(std::move(path));
   module.set_status(result.status());
+  if (result.has_check())
+    *module.mutable_check() = result.check();
   if (result.status() == v1::OK)
     presentAnswers(result.answers(), result.costs(), result.pipeline(), withValues, module);
   else

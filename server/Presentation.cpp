@@ -73,6 +73,12 @@ v1::LoopResult FunctionView::presentLoop(size_t index) const {
     out.set_reason(toUtf8(loop.reason));
   if (!loop.blame.empty())
     out.set_blame(toUtf8(loop.blame));
+  if (!loop.shape.empty()) {
+    out.set_shape(toUtf8(loop.shape));
+    out.set_size(loop.size);
+  }
+  if (!loop.rule.empty())
+    out.set_rule(toUtf8(loop.rule));
 
   if (loop.predicated != noNode) {
     v1::PredicatedCount &predicated = *out.mutable_predicated();

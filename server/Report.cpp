@@ -1,6 +1,8 @@
 #include "server/Report.h"
 
 #include "proto/wire/Totals.h"
+#include "server/Projects.h"
+#include "server/check/Findings.h"
 #include "storage/Results.h"
 
 #include <map>
@@ -11,23 +13,22 @@ namespace {
 constexpr int failuresListed = 100;
 constexpr size_t slowestListed = 10;
 
-std::string projectOf(const std::string &path, unsigned depth) {
-  size_t end = 0;
-  for (size_t slash = 0; depth > 0 && (slash = path.find('/', end + 1)) != std::string::npos;
-       --depth)
-    end = slash;
-  return end == 0 ? "." : path.substr(0, end);
-}
+constexpr uint32_t mostClusters = 100;
 
 } // namespace
 
-v1::Report makeReport(storage::Database &database, const v1::Run &run, unsigned projectDepth) {
+v1::Report makeReport(storage::Database &database, const v1::Run &run,
+                      const v1::ReportRequest &request) {
+  unsigned projectDepth = std::max(request.project_depth(), 1U);
   v1::Report report;
   *report.mutable_run() = run;
   std::map<std::string, v1::Totals> projects;
   std::multimap<double, v1::ModuleResult, std::greater<>> slowest;
-  storage::forEachResult(database, run.id(), 0, [&](const storage::StoredResult &result) {
-    const v1::ModuleResult &module = result.module;
+  storage::forEachResult(database, run.id(), 0, [&](storage::StoredResult &result) {
+    v1::ModuleResult &module = result.module;
+    if (run.options().has_check())
+      addToReport(*report.mutable_check(), module);
+    module.clear_check();
     ++(*report.mutable_statuses())[v1::Status_Name(module.status())];
     if (module.status() == v1::SKIPPED)
       return true;
@@ -54,6 +55,12 @@ v1::Report makeReport(storage::Database &database, const v1::Run &run, unsigned 
     *report.add_slowest() = module;
   for (const v1::Report::Reason &reason : storage::countReasons(database, run.id()))
     *report.add_reasons() = reason;
+  if (request.clusters() > 0)
+    for (const v1::Report::Cluster &cluster :
+         storage::findClusters(database, run.id(), std::min(request.clusters(), mostClusters)))
+      *report.add_clusters() = cluster;
+  if (report.has_check())
+    rankGroups(*report.mutable_check());
   return report;
 }
 

@@ -5,6 +5,7 @@
 #include "server/Presentation.h"
 #include "server/Report.h"
 #include "server/Validation.h"
+#include "server/check/ChangedLoops.h"
 #include "server/history/History.h"
 #include "server/history/Lineage.h"
 #include "storage/Modules.h"
@@ -165,8 +166,7 @@ grpc::Status TrackerService::GetModule(Context *context, const v1::ModuleRequest
 grpc::Status TrackerService::GetReport(Context *context, const v1::ReportRequest *request,
                                        v1::Report *response) {
   return withArchive(*context, [&](Archive &stored) {
-    *response = makeReport(stored.database, stored.runner.findComplete(request->run()),
-                           std::max(request->project_depth(), 1U));
+    *response = makeReport(stored.database, stored.runner.findComplete(request->run()), *request);
   });
 }
 
@@ -177,6 +177,14 @@ grpc::Status TrackerService::Compare(Context *context, const v1::CompareRequest 
     v1::Run base = request->base().empty() ? baselineOf(stored.database, next)
                                            : stored.runner.findComplete(request->base());
     *response = stored.comparer.compare(base, next, *request);
+    if (!request->check() || !request->page_token().empty())
+      return;
+    *response->mutable_check() =
+        checkChangedLoops(stored.database, stored.comparer, dispatcher, base, next, jobs,
+                          [&] { return context->IsCancelled(); });
+    if (response->check().false_functions() > 0 &&
+        std::ranges::count(request->fail_on(), "never") == 0)
+      response->add_failed_on("finding");
   });
 }
 
@@ -187,6 +195,12 @@ grpc::Status TrackerService::GetHistory(Context *context, const v1::HistoryReque
     if (!request->run().empty())
       tip = stored.runner.findComplete(request->run());
     *response = makeHistory(stored.database, stored.comparer, *request, tip);
+  });
+}
+
+grpc::Status TrackerService::Probe(Context *context, ProbeStream *stream) {
+  return withArchive(*context, [&](Archive &stored) {
+    probe(*stream, stored.database, stored.runner, dispatcher, jobs);
   });
 }
 

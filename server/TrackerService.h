@@ -5,6 +5,7 @@
 #include "server/Analyze.h"
 #include "server/Gate.h"
 #include "server/Runner.h"
+#include "server/check/Probe.h"
 #include "server/compare/Comparer.h"
 
 namespace scevtrack::server {
@@ -45,6 +46,7 @@ public:
                        v1::Comparison *response) override;
   grpc::Status GetHistory(Context *context, const v1::HistoryRequest *request,
                           v1::History *response) override;
+  grpc::Status Probe(Context *context, ProbeStream *stream) override;
 
 private:
   /// The parts that need a database.

@@ -44,6 +44,17 @@ void completeLabels(v1::RunLabels &labels) {
   labels.set_date(normaliseDate(labels.date()));
 }
 
+void validate(const v1::CheckOptions &check, const v1::Options &options) {
+  constexpr uint32_t mostAttempts = 1'000'000;
+  if (!options.pipeline().empty())
+    throw Error(Error::InvalidArgument, "a --pipeline gives no answers to check");
+  if (check.attempts() > mostAttempts)
+    throw Error(Error::InvalidArgument, "a check makes at most {} attempts", mostAttempts);
+  for (int kind : check.kinds())
+    if (!v1::CheckKind_IsValid(kind) || kind == v1::CHECK_KIND_UNSPECIFIED)
+      throw Error(Error::InvalidArgument, "there is no check of kind {}", kind);
+}
+
 /// A server without workers of its own cannot know what those that dial in will have.
 void completeMeter(v1::Options &options, bool hasWorkers) {
   if (options.meter().empty())
@@ -78,6 +89,9 @@ v1::Options completeOptions(v1::Options options, unsigned serverJobs) {
   checkLabel("the pass pipeline", options.pipeline(), longestPipeline);
   if (options.verify_scev() && options.pipeline().empty())
     throw Error(Error::InvalidArgument, "--verify-scev needs a --pipeline");
+
+  if (options.has_check())
+    validate(options.check(), options);
 
   if (options.llvm_options_size() > mostLlvmOptions)
     throw Error(Error::InvalidArgument, "more than {} LLVM options", mostLlvmOptions);

@@ -1,2 +1,3 @@
-add_library(storage STATIC Database.cpp Modules.cpp Results.cpp Runs.cpp Schema.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_library(storage STATIC ${sources})
 target_link_libraries(storage PUBLIC wire SQLiteCpp)

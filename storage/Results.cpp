@@ -16,8 +16,9 @@ public:
                       "INSERT INTO answers (digest, functions, loops, exact, constant_max, "
                       "symbolic_max, predicated, value_count, recurrences, packed) "
                       "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"),
-        insertLoop(connection, "INSERT INTO loops VALUES "
-                               "(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)") {}
+        insertLoop(connection,
+                   "INSERT INTO loops VALUES "
+                   "(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)") {}
 
   /// Returns the id of the row with these answers, which it adds if there is none.
   int64_t store(const v1::TaskResult &result, const Indexer &index) {
@@ -49,8 +50,9 @@ private:
               text(loop.file()), nullUnless(loop.has_line(), loop.line()), text(loop.exact()),
               text(loop.exact_hash()), text(loop.constant_max()), text(loop.symbolic_max()),
               text(loop.symbolic_max_hash()), loop.trip_multiple(), text(loop.predicated().hash()),
-              text(loop.reason()), loop.expressions_digest(), loop.flags_digest(),
-              loop.ranges_digest())
+              text(loop.rule()), text(loop.reason()), text(loop.blame()), text(loop.shape()),
+              nullUnless(loop.has_size(), loop.size()), loop.expressions_digest(),
+              loop.flags_digest(), loop.ranges_digest())
         .execute();
   }
 
@@ -105,7 +107,9 @@ StoredResult resultFrom(const Query &row) {
   module.set_path(row["path"].getString());
   v1::Status status{};
   if (!v1::Status_Parse(row["status"].getString(), &status) ||
-      !result.costs.ParseFromString(row["function_costs"].getString()))
+      !result.costs.ParseFromString(row["function_costs"].getString()) ||
+      (!row["findings"].isNull() &&
+       !module.mutable_check()->ParseFromString(row["findings"].getString())))
     throw Error(Error::DataLoss, "the result of {} is damaged", module.path());
   module.set_status(status);
   if (!row["error"].isNull())
@@ -149,17 +153,19 @@ void recordResults(Database &database, uint32_t runId, std::span<const v1::TaskR
       throw Error(Error::NotFound, "run #{} has been deleted", runId);
     AnswerWriter answers(connection);
     CostWriter costs(connection);
-    Query update(connection, "UPDATE results SET status = ?, error = ?, answers_id = ? "
-                             "WHERE run_id = ? AND position = ? AND status = 'PENDING'");
+    Query update(connection,
+                 "UPDATE results SET status = ?, error = ?, answers_id = ?, findings = ? "
+                 "WHERE run_id = ? AND position = ? AND status = 'PENDING'");
     int recorded = 0;
     for (const v1::TaskResult &result : results) {
       bool ok = result.status() == v1::OK;
       std::optional<int64_t> answersId;
       if (ok)
         answersId = answers.store(result, index);
+      std::string findings = result.check().SerializeAsString();
       if (update
               .with(v1::Status_Name(result.status()), nullUnless(!ok, result.error()), answersId,
-                    runId, result.id())
+                    nullUnless(result.has_check(), Blob{findings}), runId, result.id())
               .execute() == 0)
         continue;
       ++recorded;
@@ -261,6 +267,45 @@ std::vector<v1::Report::Reason> countReasons(Database &database, uint32_t runId)
     }
   });
   return reasons;
+}
+
+std::vector<v1::Report::Cluster> findClusters(Database &database, uint32_t runId,
+                                              uint32_t forEachReason) {
+  std::vector<v1::Report::Cluster> clusters;
+  database.read([&](SQLite::Database &connection) {
+    // Beside min(), SQLite takes the other columns from the row that has the minimum.
+    Query select(connection, R"sql(
+      WITH clusters AS (
+        SELECT reason, shape, count(*) AS loops, min(size) AS size, path_id, function, loops.id,
+               header, file, line, blame
+        FROM results JOIN loops USING (answers_id)
+        WHERE run_id = ? AND reason NOT NULL GROUP BY reason, shape
+      ), ranked AS (
+        SELECT *, sum(loops) OVER (PARTITION BY reason) AS total,
+               row_number() OVER (PARTITION BY reason ORDER BY loops DESC, shape) AS rank
+        FROM clusters
+      )
+      SELECT ranked.*, path FROM ranked JOIN paths ON paths.id = path_id
+      WHERE rank <= ? ORDER BY total DESC, reason, rank)sql");
+    for (select.with(runId, forEachReason); select.step();) {
+      v1::Report::Cluster &cluster = clusters.emplace_back();
+      cluster.set_reason(select["reason"].getString());
+      cluster.set_shape(select["shape"].getString());
+      cluster.set_loops(select["loops"].getUInt());
+      cluster.set_path(select["path"].getString());
+      cluster.set_function(select["function"].getString());
+      v1::LoopResult &example = *cluster.mutable_example();
+      example.set_id(select["id"].getString());
+      example.set_header(select["header"].getString());
+      example.set_size(select["size"].getUInt());
+      example.set_blame(select["blame"].getString());
+      if (!select["file"].isNull())
+        example.set_file(select["file"].getString());
+      if (!select["line"].isNull())
+        example.set_line(select["line"].getUInt());
+    }
+  });
+  return clusters;
 }
 
 } // namespace scevtrack::storage

@@ -73,5 +73,8 @@ std::vector<LoopPlace> findLoops(Database &database, uint32_t runId, const LoopF
 
 /// Most frequent first.
 std::vector<v1::Report::Reason> countReasons(Database &database, uint32_t runId);
+/// The largest few of each reason, in the order of Report.clusters.
+std::vector<v1::Report::Cluster> findClusters(Database &database, uint32_t runId,
+                                              uint32_t forEachReason);
 
 } // namespace scevtrack::storage

@@ -159,8 +159,9 @@ std::optional<v1::Run> findRun(Database &database, uint32_t runId) {
 }
 
 std::optional<v1::Run> latestRun(Database &database, const std::string &engine) {
-  std::vector<v1::Run> runs =
-      selectRuns(database, "WHERE ? IN ('', engine) ORDER BY id DESC LIMIT 1", engine);
+  std::vector<v1::Run> runs = selectRuns(
+      database, "WHERE ? IN ('', engine) AND options -> 'check' IS NULL ORDER BY id DESC LIMIT 1",
+      engine);
   return runs.empty() ? std::nullopt : std::optional(runs.front());
 }
 
@@ -175,7 +176,8 @@ std::vector<v1::Run> runsOfAbbreviation(Database &database, const std::string &d
 }
 
 std::vector<v1::Run> completeRuns(Database &database) {
-  return selectRuns(database, "WHERE state = 'COMPLETE' ORDER BY id DESC");
+  return selectRuns(database,
+                    "WHERE state = 'COMPLETE' AND options -> 'check' IS NULL ORDER BY id DESC");
 }
 
 std::vector<v1::Run> earlierRunsLike(Database &database, const v1::Run &run, uint32_t limit) {

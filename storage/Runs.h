@@ -26,7 +26,7 @@ using Ancestry = std::unordered_map<std::string, std::vector<std::string>>;
 Ancestry loadAncestry(Database &database);
 
 std::optional<v1::Run> findRun(Database &database, uint32_t runId);
-/// With any engine, if `engine` is empty.
+/// With any engine, if `engine` is empty. This and `completeRuns` leave out checks.
 std::optional<v1::Run> latestRun(Database &database, const std::string &engine);
 
 // These return the newest first.

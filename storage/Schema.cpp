@@ -87,7 +87,11 @@ CREATE TABLE loops (
   symbolic_max_hash  TEXT,
   trip_multiple      INTEGER NOT NULL,
   predicated_hash    TEXT,
+  rule               TEXT,
   reason             TEXT,
+  blame              TEXT,
+  shape              TEXT,
+  size               INTEGER,
   expressions_digest TEXT NOT NULL,
   flags_digest       TEXT NOT NULL,
   ranges_digest      TEXT NOT NULL,
@@ -108,6 +112,7 @@ CREATE TABLE results (
   instructions   INTEGER,                   -- 0 unless the run's meter counts them
   function_costs BLOB,                      -- PackedCosts
   pipeline       BLOB,                      -- PipelineResult, in a zstd frame
+  findings       BLOB,                      -- CheckResult
   PRIMARY KEY (run_id, position)
 ) STRICT, WITHOUT ROWID;
 )sql";

@@ -1,8 +1,8 @@
 add_subdirectory(scev)
 
 add_library(adapter STATIC
-  adapter/Adapter.cpp adapter/Identities.cpp adapter/MeteredPasses.cpp adapter/Obstacles.cpp
-  adapter/Preparation.cpp adapter/Reader.cpp adapter/Transcript.cpp)
+  adapter/Identities.cpp adapter/MeteredPasses.cpp adapter/Obstacles.cpp adapter/Preparation.cpp
+  adapter/Reader.cpp adapter/Shapes.cpp adapter/Transcript.cpp)
 # LLVM tells types apart by the addresses of symbols, which must therefore be its own.
 set_source_files_properties(adapter/MeteredPasses.cpp PROPERTIES COMPILE_OPTIONS -fvisibility=default)
 target_link_libraries(adapter PUBLIC dag llvm)
@@ -13,9 +13,12 @@ target_link_libraries(llvm-analysis PUBLIC adapter)
 add_library(native-analysis STATIC adapter/NativeAnalysis.cpp)
 target_link_libraries(native-analysis PUBLIC adapter scev)
 
+add_library(engine OBJECT adapter/Adapter.cpp)
+target_link_libraries(engine PUBLIC check)
+
 function(add_engine name entry_point analysis)
   add_library(engine-${name} MODULE ${entry_point})
-  target_link_libraries(engine-${name} PRIVATE ${analysis})
+  target_link_libraries(engine-${name} PRIVATE engine ${analysis})
   set_target_properties(engine-${name} PROPERTIES
     PREFIX "" OUTPUT_NAME ${name} LIBRARY_OUTPUT_DIRECTORY ${SCEVTRACK_PRIVATE_DIR}/engines
     INSTALL_RPATH_USE_LINK_PATH ON)
@@ -26,10 +29,12 @@ add_engine(native adapter/NativeEngine.cpp native-analysis)
 target_compile_definitions(engine-native PRIVATE SCEVTRACK_VERSION="${PROJECT_VERSION}")
 
 # `scevtrack engine add` compiles these sources against another LLVM.
-file(GLOB adapter_sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} adapter/*)
+file(GLOB adapter_sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
+     adapter/* check/*.h check/*.cpp check/run/*)
 list(FILTER adapter_sources EXCLUDE REGEX "/Native")
-foreach(source ${adapter_sources} proto/answers/Answers.h proto/answers/Dag.h proto/answers/Dag.cpp
-               proto/answers/Hash.h)
+set(neutral_form Answers.h Dag.cpp Dag.h Findings.h Hash.h LlvmTerms.h)
+list(TRANSFORM neutral_form PREPEND proto/answers/)
+foreach(source ${adapter_sources} ${neutral_form})
   set(copy ${SCEVTRACK_PRIVATE_DIR}/adapter/${source})
   add_custom_command(OUTPUT ${copy} DEPENDS ${PROJECT_SOURCE_DIR}/${source}
     COMMAND ${CMAKE_COMMAND} -E copy ${PROJECT_SOURCE_DIR}/${source} ${copy})
@@ -46,8 +51,8 @@ target_link_libraries(host PUBLIC channel)
 add_library(meters STATIC meters/Callgrind.cpp meters/Counter.cpp meters/Meter.cpp)
 target_link_libraries(meters PUBLIC host)
 
-add_library(worker OBJECT Confinement.cpp Pipeline.cpp TaskRunner.cpp Watchdog.cpp main.cpp)
-target_link_libraries(worker PUBLIC meters TBB::tbb PkgConfig::seccomp ${CMAKE_DL_LIBS})
+add_library(worker OBJECT Confinement.cpp Findings.cpp Pipeline.cpp TaskRunner.cpp Watchdog.cpp main.cpp)
+target_link_libraries(worker PUBLIC answers meters TBB::tbb PkgConfig::seccomp ${CMAKE_DL_LIBS})
 
 function(add_worker name heap)
   add_executable(${name} ${heap})

@@ -4,6 +4,7 @@
 #include "proto/wire/Error.h"
 #include "proto/wire/Meters.h"
 #include "proto/wire/Packing.h"
+#include "worker/Findings.h"
 #include "worker/Heap.h"
 
 namespace scevtrack::worker {
@@ -85,6 +86,8 @@ v1::TaskResult resultOf(const Outcome &outcome, bool withInstructions) {
     if (withInstructions)
       result.mutable_costs()->add_instructions(cost.instructions);
   }
+  for (const auto &[function, audit] : outcome.audits)
+    addFindings(outcome.answers[function], audit, *result.mutable_check());
   if (outcome.pipeline) {
     v1::PipelineResult &pipeline = *result.mutable_pipeline();
     pipeline.set_output_hash(toHex(sha256(outcome.pipeline->output)));
@@ -107,10 +110,11 @@ v1::WorkerMessage TaskRunner::run(const v1::Task &task) {
     return message;
   }
 
+  answers::Focus focus = focusOf(task);
   auto analyse = [&](const std::string &content) {
     Watchdog::Watch watch(watchdog, task.id(), content.size());
     Attendant attendant(watch, *meter);
-    return engine.analyze(content, attendant);
+    return engine.analyze(content, focus, attendant);
   };
   if (first && heapIsRepeatable())
     analyse(warmUpModule);

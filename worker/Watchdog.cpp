@@ -78,10 +78,10 @@ size_t residentBytes() {
 double timeLimitSeconds(const v1::Options &options, size_t moduleBytes) {
   constexpr size_t baseSeconds = 60;
   constexpr size_t secondsPerMebibyte = 2;
-  constexpr size_t pipelineFactor = 5;
+  constexpr size_t heavyWorkFactor = 5;
   constexpr size_t callgrindFactor = 50;
   size_t byDefault = (baseSeconds + secondsPerMebibyte * moduleBytes / limits::mebibyte) *
-                     (options.pipeline().empty() ? 1 : pipelineFactor) *
+                     (options.pipeline().empty() && !options.has_check() ? 1 : heavyWorkFactor) *
                      (options.meter() == meters::callgrind ? callgrindFactor : 1);
   return options.timeout_seconds() > 0 ? options.timeout_seconds() : static_cast<double>(byDefault);
 }

@@ -4,6 +4,7 @@
 #include "proto/wire/Error.h"
 #include "proto/wire/Meters.h"
 #include "worker/Confinement.h"
+#include "worker/Findings.h"
 #include "worker/Heap.h"
 #include "worker/Pipeline.h"
 #include "worker/host/EngineBuild.h"
@@ -86,10 +87,12 @@ void serve(Link &link, Engine &engine, const v1::Setup &setup, unsigned jobs) {
 
   v1::WorkerMessage message;
   v1::Ready &ready = *message.mutable_ready();
-  if (auto error = engine.configure({options.passes(),
-                                     {options.llvm_options().begin(), options.llvm_options().end()},
-                                     options.pipeline(),
-                                     options.verify_scev()})) {
+  if (auto error = engine.configure(
+          {options.passes(),
+           {options.llvm_options().begin(), options.llvm_options().end()},
+           options.pipeline(),
+           options.verify_scev(),
+           options.has_check() ? std::optional(settingsFor(options.check())) : std::nullopt})) {
     // LLVM reports a bad option's value on standard error, whatever stream it was given.
     ready.set_error(toUtf8(*error + watchdog.recentOutput()));
     absl::StripTrailingAsciiWhitespace(ready.mutable_error());

@@ -60,6 +60,14 @@ struct Arguments {
   std::string root;
   std::string stage = "raw";
 
+  /// Loops to generate and check, and the name of the run.
+  uint64_t generated = 0;
+  std::string checkName = "check";
+  /// Execute the changed loops of a comparison.
+  bool check = false;
+  v1::Item item;
+  std::string llvmTools;
+
   std::string listen = defaultAddress;
 };
 

@@ -4,9 +4,22 @@
 
 #include "proto/answers/Answers.h"
 
-#include <optional>
+#include <map>
+#include <set>
 
 namespace scevtrack::answers {
+
+/// As CheckOptions in check.proto.
+struct AuditSettings {
+  bool execution;
+  bool order;
+  bool staleness;
+  uint64_t seed;
+  unsigned attempts;
+};
+
+/// The headers of the loops to check, by function. Empty means all.
+using Focus = std::map<std::string, std::set<std::string, std::less<>>, std::less<>>;
 
 enum class Claim : uint8_t {
   // Of a loop.
@@ -56,11 +69,11 @@ struct Retelling {
 };
 
 struct Audit {
-  /// As the standard query set's, and for the values outside loops too.
+  /// What was executed: the standard query set's answers, and those for the values outside loops.
   Function answers;
   std::vector<Refutation> refutations;
-  /// For each loop. Empty if execution was not asked for.
-  std::vector<Coverage> coverage;
+  /// For each loop that execution was asked to check, by its index.
+  std::vector<std::pair<uint32_t, Coverage>> coverage;
   std::vector<Retelling> retellings;
 };
 

@@ -32,6 +32,9 @@ void packLoop(const Loop &loop, v1::PackedLoop &out) {
   out.set_trip_multiple(loop.tripMultiple);
   out.set_reason(loop.reason);
   out.set_blame(loop.blame);
+  out.set_rule(loop.rule);
+  out.set_shape(loop.shape);
+  out.set_size(loop.size);
   out.set_predicated(reference(loop.predicated));
   for (NodeId condition : loop.conditions)
     out.add_conditions(reference(condition));
@@ -162,6 +165,9 @@ Loop unpackLoop(const v1::PackedLoop &in, const Dag &dag) {
   loop.tripMultiple = in.trip_multiple();
   loop.reason = in.reason();
   loop.blame = in.blame();
+  loop.rule = in.rule();
+  loop.shape = in.shape();
+  loop.size = in.size();
   loop.predicated = unpackReference(in.predicated(), dag);
   for (uint32_t condition : in.conditions()) {
     require(condition != 0);

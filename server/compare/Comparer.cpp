@@ -256,6 +256,7 @@ private:
       page[i].verdicts.appendNames(*described[i].mutable_verdicts());
       described[i].set_direction(page[i].verdicts.direction());
       described[i].set_path(pair.path());
+      described[i].set_reducible(!pair.edited());
     }
     if (pair.judge().any()) {
       if (pair.inBase())

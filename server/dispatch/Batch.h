@@ -33,6 +33,7 @@ public:
     bool discovered = false;
     /// Gives the content each time that the task is handed out. Never called under a lock.
     std::function<std::string()> load;
+    std::vector<v1::Task::Loop> focus = {};
   };
 
   /// A private batch takes only the workers that were started for it.

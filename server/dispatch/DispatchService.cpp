@@ -48,6 +48,7 @@ private:
       while (std::optional<Batch::Task> task = batch.take(worker)) {
         message.mutable_task()->set_id(task->id);
         message.mutable_task()->set_content(task->load());
+        message.mutable_task()->mutable_focus()->Assign(task->focus.begin(), task->focus.end());
         if (!stream.Write(message))
           return;
       }

@@ -1,6 +1,6 @@
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 
-add_library(harness STATIC ../../proto/answers/Claims.cpp Editor.cpp FlowEditor.cpp Harness.cpp Model.cpp)
+add_library(harness STATIC Editor.cpp FlowEditor.cpp Harness.cpp Model.cpp)
 target_link_libraries(harness PUBLIC answers check generator llvm-analysis native-analysis fmt::fmt)
 
 add_executable(engine-stress Stress.cpp)

@@ -3,6 +3,7 @@
 #include "worker/adapter/MeteredPasses.h"
 #include "worker/adapter/Preparation.h"
 #include "worker/adapter/Reader.h"
+#include "worker/check/Auditor.h"
 
 #include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/IR/Module.h>
@@ -33,7 +34,8 @@ bool Adapter::needsPassManager() const {
          (settings.passes != answers::defaultPasses || !settings.pipeline.empty());
 }
 
-Outcome Adapter::analyze(const std::string &content, Observer &observer) const {
+Outcome Adapter::analyze(const std::string &content, const answers::Focus &focus,
+                         Observer &observer) const {
   observer.begin("reading the module");
   LLVMContext context;
   ReadResult input = read(content, context);
@@ -46,7 +48,7 @@ Outcome Adapter::analyze(const std::string &content, Observer &observer) const {
         report_fatal_error(Twine(*complaint));
     }
     if (settings.pipeline.empty())
-      analyzeModule(*module, observer, outcome);
+      analyzeModule(*module, focus, observer, outcome);
     else
       meterPasses(*module, settings, observer,
                   outcome.pipeline ? *outcome.pipeline : outcome.pipeline.emplace());
@@ -55,8 +57,10 @@ Outcome Adapter::analyze(const std::string &content, Observer &observer) const {
   return outcome;
 }
 
-void Adapter::analyzeModule(Module &module, Observer &observer, Outcome &outcome) const {
+void Adapter::analyzeModule(Module &module, const answers::Focus &focus, Observer &observer,
+                            Outcome &outcome) const {
   TargetLibraryInfoImpl target{Triple(module.getTargetTriple())};
+  unsigned instructions = settings.audit ? module.getInstructionCount() : 0;
   for (Function &function : module) {
     // The entry block cannot be part of a loop.
     if (function.isDeclaration() || &function.front() == &function.back())
@@ -84,6 +88,11 @@ void Adapter::analyzeModule(Module &module, Observer &observer, Outcome &outcome
     metered([&] { analysis.reset(); });
     outcome.answers.push_back(transcript.take());
     outcome.costs.push_back(cost);
+    if (!settings.audit)
+      continue;
+    observer.begin("checking", function.getName());
+    if (auto audit = check::audit(analyser, subject, *settings.audit, focus, instructions))
+      outcome.audits.emplace(outcome.answers.size() - 1, std::move(*audit));
   }
 }
 

@@ -13,10 +13,12 @@ public:
 
   std::string version() const override { return engineVersion; }
   std::optional<std::string> configure(const EngineSettings &wanted) override;
-  Outcome analyze(const std::string &content, Observer &observer) const override;
+  Outcome analyze(const std::string &content, const answers::Focus &focus,
+                  Observer &observer) const override;
 
 private:
-  void analyzeModule(llvm::Module &module, Observer &observer, Outcome &outcome) const;
+  void analyzeModule(llvm::Module &module, const answers::Focus &focus, Observer &observer,
+                     Outcome &outcome) const;
   bool needsPassManager() const;
 
   std::string engineVersion;

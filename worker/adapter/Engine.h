@@ -2,7 +2,7 @@
 // adapter and brings its own LLVM. Only the standard library's types cross it, and no exceptions.
 #pragma once
 
-#include "proto/answers/Answers.h"
+#include "proto/answers/Findings.h"
 
 #include <map>
 #include <optional>
@@ -15,6 +15,7 @@ struct EngineSettings {
   /// The workload, in place of the standard query set.
   std::string pipeline;
   bool verifyScev = false;
+  std::optional<answers::AuditSettings> audit;
 };
 
 struct Cost {
@@ -52,6 +53,8 @@ struct Outcome {
   /// What the standard query set cost, for each function of `answers`.
   std::vector<Cost> costs;
   std::optional<PipelineOutcome> pipeline;
+  /// By the index of the function in `answers`.
+  std::map<size_t, answers::Audit> audits;
 };
 
 /// The worker's view of one analysis, used on the analysing thread.
@@ -74,7 +77,8 @@ public:
   /// Call once, before `analyze`: LLVM's options are global. Returns why the settings are bad.
   virtual std::optional<std::string> configure(const EngineSettings &settings) = 0;
   /// Thread-safe. `content` is text IR, bitcode or an object file.
-  virtual Outcome analyze(const std::string &content, Observer &observer) const = 0;
+  virtual Outcome analyze(const std::string &content, const answers::Focus &focus,
+                          Observer &observer) const = 0;
 };
 
 } // namespace scevtrack

@@ -131,18 +131,16 @@ public:
       : subject(subject), assumptions(subject.function),
         evolution(subject.function, subject.libraries, assumptions, subject.dominators,
                   subject.loopInfo) {
+    subject.rehearse([&](const Loop *loop) { ask(loop); }, [&](Instruction *value) { ask(value); });
+    if (subject.forgetsRehearsal)
+      for (const Loop *loop : subject.loopInfo)
+        evolution.forgetLoop(loop);
     loops.reserve(subject.loops.size());
     for (const Loop *loop : subject.loops)
-      loops.push_back({evolution.getBackedgeTakenCount(loop),
-                       evolution.getConstantMaxBackedgeTakenCount(loop),
-                       evolution.getSymbolicMaxBackedgeTakenCount(loop),
-                       evolution.getSmallConstantTripMultiple(loop)});
+      loops.push_back(ask(loop));
     values.reserve(subject.values.size());
-    for (Instruction *value : subject.values) {
-      ScevOperand expression = evolution.getSCEV(value);
-      values.push_back({expression, evolution.getUnsignedRange(expression),
-                        evolution.getSignedRange(expression)});
-    }
+    for (Instruction *value : subject.values)
+      values.push_back(ask(value));
   }
 
   void transcribe(Transcript &transcript) override {
@@ -174,6 +172,18 @@ private:
     ConstantRange signedRange;
   };
 
+  LoopAnswers ask(const Loop *loop) {
+    return {evolution.getBackedgeTakenCount(loop), evolution.getConstantMaxBackedgeTakenCount(loop),
+            evolution.getSymbolicMaxBackedgeTakenCount(loop),
+            evolution.getSmallConstantTripMultiple(loop)};
+  }
+
+  ValueAnswers ask(Instruction *value) {
+    ScevOperand expression = evolution.getSCEV(value);
+    return {expression, evolution.getUnsignedRange(expression),
+            evolution.getSignedRange(expression)};
+  }
+
   void askExtras(const Loop &loop, answers::Loop &record, Transcript &transcript,
                  Translator &translator) {
     for (const BasicBlock *block : Transcript::severalExits(loop)) {
@@ -188,8 +198,7 @@ private:
     if (record.counts.exact != noNode)
       return;
 
-    if (!blameObstacle(loop, transcript, record))
-      record.reason = "unsolved";
+    explainUnknown(subject, loop, {}, transcript, record);
     SmallVector<const SCEVPredicate *, 4> predicates;
     record.predicated =
         translator.translate(evolution.getPredicatedBackedgeTakenCount(&loop, predicates));

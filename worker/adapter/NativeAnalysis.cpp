@@ -35,6 +35,12 @@ const char *nameOf(scev::Reason reason) {
   return "unsolved";
 }
 
+Diagnosis diagnosisOf(const scev::Counts &counts) {
+  using enum scev::Reason;
+  return {nameOf(counts.reason), counts.blame,
+          is_contained({MayWrap, MayBeEndless, MayBePoison, OverBudget}, counts.reason)};
+}
+
 class NativeAnalysis final : public Analysis {
 public:
   NativeAnalysis(const Subject &subject, std::shared_ptr<scev::Queries> instance)
@@ -84,8 +90,7 @@ private:
     if (counts.exact)
       return;
 
-    if (!blameObstacle(loop, transcript, record))
-      record.reason = nameOf(counts.reason);
+    explainUnknown(subject, loop, diagnosisOf(counts), transcript, record);
     scev::PredicatedCount predicated = evolution.predicatedCount(loop);
     record.predicated = translator.translate(predicated.exact);
     for (const scev::Condition &condition : predicated.conditions)
@@ -107,9 +112,15 @@ std::unique_ptr<Analysis> analyseWith(const Subject &subject,
 }
 
 std::unique_ptr<Analysis> analyseNatively(const Subject &subject) {
-  return analyseWith(subject,
-                     std::make_shared<scev::Evolution>(subject.function, subject.dominators,
-                                                       subject.loopInfo, scev::Tracking::Off));
+  auto evolution = std::make_shared<scev::Evolution>(
+      subject.function, subject.dominators, subject.loopInfo,
+      subject.forgetsRehearsal ? scev::Tracking::On : scev::Tracking::Off);
+  subject.rehearse([&](const Loop *loop) { evolution->counts(*loop); },
+                   [&](Instruction *value) { evolution->describe(*value); });
+  if (subject.forgetsRehearsal)
+    for (const Loop *loop : subject.loopInfo)
+      evolution->forgetLoops(loop);
+  return analyseWith(subject, std::move(evolution));
 }
 
 } // namespace scevtrack::adapter

@@ -27,6 +27,16 @@ struct Subject {
         values.push_back(&instruction);
   }
 
+  /// Asks what the checker wants asked before the standard query set.
+  void rehearse(llvm::function_ref<void(const llvm::Loop *)> askLoop,
+                llvm::function_ref<void(llvm::Instruction *)> askValue) const {
+    for (uint32_t index : rehearsal)
+      if (index < loops.size())
+        askLoop(loops[index]);
+      else
+        askValue(values[index - loops.size()]);
+  }
+
   llvm::Function &function;
   llvm::DominatorTree &dominators;
   llvm::LoopInfo &loopInfo;
@@ -35,6 +45,11 @@ struct Subject {
   // What the standard query set asks about, in its order.
   llvm::SmallVector<llvm::Loop *, 4> loops;
   std::vector<llvm::Instruction *> values;
+
+  /// Indices into the loops followed by the values.
+  std::vector<uint32_t> rehearsal;
+  /// After the rehearsal, the engine is to forget every loop.
+  bool forgetsRehearsal = false;
 };
 
 } // namespace scevtrack::adapter

@@ -1,24 +1,13 @@
 #include "worker/adapter/Transcript.h"
 
+#include "proto/answers/LlvmTerms.h"
+
 #include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/DebugInfoMetadata.h>
 
 using namespace llvm;
 
 namespace scevtrack::adapter {
-namespace {
-
-template <class Vector> void appendWords(Vector &words, const APInt &value) {
-  if (value.isSingleWord()) {
-    words.push_back(value.getSExtValue());
-    return;
-  }
-  APInt whole = value.sext(64 * value.getNumWords());
-  for (uint64_t word : ArrayRef(whole.getRawData(), whole.getNumWords()))
-    words.push_back(static_cast<int64_t>(word));
-}
-
-} // namespace
 
 Transcript::Transcript(const Subject &subject) : subject(subject), identities(subject) {
   function.name = subject.function.hasName() ? subject.function.getName().str()
@@ -42,9 +31,7 @@ Transcript::Transcript(const Subject &subject) : subject(subject), identities(su
 }
 
 answers::NodeId Transcript::constant(const APInt &value) {
-  SmallVector<int64_t, 2> words;
-  appendWords(words, value);
-  return dag().addConstant(value.getBitWidth(), words);
+  return answers::addConstant(dag(), value);
 }
 
 answers::NodeId Transcript::opaque(const Value &value, unsigned width) {
@@ -53,9 +40,7 @@ answers::NodeId Transcript::opaque(const Value &value, unsigned width) {
 
 answers::NodeId Transcript::comparison(CmpInst::Predicate predicate, answers::NodeId left,
                                        answers::NodeId right) {
-  constexpr int offset = static_cast<int>(answers::Op::Eq) - CmpInst::ICMP_EQ;
-  static_assert(static_cast<int>(answers::Op::Sle) == CmpInst::ICMP_SLE + offset);
-  return dag().add(static_cast<answers::Op>(predicate + offset), 1, std::array{left, right});
+  return answers::addComparison(dag(), predicate, left, right);
 }
 
 SmallVector<BasicBlock *> Transcript::severalExits(const Loop &loop) {
@@ -74,8 +59,8 @@ void Transcript::addValue(const Instruction &value, answers::NodeId expression,
                              static_cast<uint32_t>(function.rangeWords.size())});
   for (const ConstantRange *range : {&unsignedRange, &signedRange}) {
     assert(range->getBitWidth() == dag()[expression].width);
-    appendWords(function.rangeWords, range->getLower());
-    appendWords(function.rangeWords, range->getUpper());
+    answers::appendWords(function.rangeWords, range->getLower());
+    answers::appendWords(function.rangeWords, range->getUpper());
   }
 }
 

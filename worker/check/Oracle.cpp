@@ -55,12 +55,14 @@ public:
     }
   }
 
-  void steer(uint64_t seed, size_t steps) {
+  void steer(uint64_t seed, const Effort &effort) {
+    size_t steps = effort.steering;
     Steering steering(machine, seed);
     for (unsigned loop = 0; loop < subject.loops.size(); ++loop) {
       const answers::Loop &own = claims.answers.loops[loop];
       bool isCounted = own.counts.exact != answers::noNode || own.predicated != answers::noNode;
-      if (!isCounted && verdict.coverage[loop] == Coverage::Checked)
+      if ((!isCounted && verdict.coverage[loop] == Coverage::Checked) ||
+          (!effort.isWanted.empty() && !effort.isWanted[loop]))
         continue;
       std::optional<Ending> failure = steering.search(loop, isCounted ? steps : steps / 8,
                                                       [&](const Script &script, const Goal &goal) {
@@ -136,13 +138,14 @@ askEngine(function_ref<std::unique_ptr<adapter::Analysis>(const adapter::Subject
   return {transcript.take(), std::move(symbols)};
 }
 
-Verdict judge(const adapter::Subject &subject, const Claims &claims, uint64_t seed, Effort effort) {
+Verdict judge(const adapter::Subject &subject, const Claims &claims, uint64_t seed,
+              const Effort &effort) {
   Trial trial(subject, claims);
   Random random(seed);
   trial.tryAllArguments(random.next());
   trial.tryArbitrary(random, effort.attempts);
   if (effort.steering > 0)
-    trial.steer(random.next(), effort.steering);
+    trial.steer(random.next(), effort);
   return std::move(trial.verdict);
 }
 

@@ -17,6 +17,8 @@ struct Effort {
   unsigned attempts = 0;
   /// For each loop that those leave out, the interpreter's steps to spend on finding a way in.
   size_t steering = 0;
+  /// For each loop, whether to steer into it. Empty means all.
+  std::vector<bool> isWanted = {};
 };
 
 struct Verdict {
@@ -32,6 +34,7 @@ struct Verdict {
   size_t checkedLoops() const { return llvm::count(coverage, answers::Coverage::Checked); }
 };
 
-Verdict judge(const adapter::Subject &subject, const Claims &claims, uint64_t seed, Effort effort);
+Verdict judge(const adapter::Subject &subject, const Claims &claims, uint64_t seed,
+              const Effort &effort);
 
 } // namespace scevtrack::check

@@ -11,6 +11,8 @@ ExitStatus compare(const Arguments &arguments);
 ExitStatus pair(const Arguments &arguments);
 ExitStatus history(const Arguments &arguments);
 ExitStatus report(const Arguments &arguments);
+ExitStatus runChecks(const Arguments &arguments);
+ExitStatus reduce(const Arguments &arguments);
 ExitStatus show(const Arguments &arguments);
 ExitStatus listRuns(const Arguments &arguments);
 ExitStatus deleteRuns(const Arguments &arguments);

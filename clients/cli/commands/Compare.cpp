@@ -4,6 +4,7 @@
 #include "clients/cli/commands/Submission.h"
 #include "clients/cli/output/Answers.h"
 #include "clients/cli/output/Comparison.h"
+#include "clients/cli/output/Findings.h"
 #include "clients/cli/output/Text.h"
 
 namespace scevtrack::cli {
@@ -20,6 +21,7 @@ v1::Comparison fetch(Client &client, const Arguments &arguments, const std::stri
   request.mutable_fail_on()->Add(arguments.failOn.begin(), arguments.failOn.end());
   request.mutable_only()->Add(arguments.only.begin(), arguments.only.end());
   request.set_project_depth(arguments.projectDepth);
+  request.set_check(arguments.check);
   if (arguments.maxValues)
     request.set_max_values(*arguments.maxValues);
   request.set_page_size(limit == 0 ? std::numeric_limits<uint32_t>::max() : limit);
@@ -66,6 +68,7 @@ ExitStatus compareRuns(Client &client, const Arguments &arguments, const std::st
       part.set_base_command(commandFor(arguments, whole.base(), part));
       part.set_new_command(commandFor(arguments, whole.new_(), part));
     }
+  addCommands(arguments, whole);
   if (arguments.json)
     printJson(whole);
   else if (arguments.markdown)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -16,6 +17,8 @@ struct InputFile {
   bool discovered = false;
   /// Why a folder could not be listed.
   std::string error;
+  /// Gives the text of a module that is no file.
+  std::function<std::string()> produce = {};
 };
 
 struct Corpus {

@@ -221,6 +221,12 @@ private:
 } // namespace
 
 void readModules(const InputFile &file, const ModuleSink &sink) {
+  if (file.produce) {
+    v1::ModuleEntry entry;
+    entry.set_path(file.label);
+    sink(std::move(entry), file.produce());
+    return;
+  }
   Unpacker unpacker(sink, file.label, file.discovered, 0);
   if (!file.error.empty())
     unpacker.fail({v1::UNREADABLE, file.error});

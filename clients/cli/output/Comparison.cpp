@@ -2,6 +2,7 @@
 
 #include "clients/cli/output/Answers.h"
 #include "clients/cli/output/Cost.h"
+#include "clients/cli/output/Findings.h"
 #include "clients/cli/output/Text.h"
 
 #include <fmt/format.h>
@@ -51,6 +52,11 @@ void printSummary(const v1::Comparison &comparison) {
               counted(comparison.loops_rebounded(), "loop"));
   printLine("");
   printCost(comparison.cost());
+  if (comparison.has_check()) {
+    v1::CheckOptions done;
+    done.add_kinds(v1::EXECUTION);
+    printCheck(comparison.check(), done, std::nullopt);
+  }
 }
 
 void printIfDifferent(std::string_view name, const std::string &before, const std::string &after) {
@@ -80,6 +86,8 @@ void printChange(const v1::Change &change) {
     printIfDifferent("status",
                      change.has_base_module() ? describeOutcome(change.base_module()) : "absent",
                      change.has_new_module() ? describeOutcome(change.new_module()) : "absent");
+  if (change.has_command())
+    printLine("    {}", change.command());
 }
 
 void printChanges(const v1::Comparison &comparison) {
@@ -103,7 +111,13 @@ void printLoopChange(const v1::Change &change) {
   const v1::LoopResult &after = change.new_();
   if (!change.has_base() || !change.has_new_())
     return;
-  printIfDifferent("exact", describeExact(before), describeExact(after));
+  // Where only one side has a count, the way to it is the news.
+  auto exactOf = [&](const v1::LoopResult &loop) {
+    return describeExact(loop) + (loop.has_rule() && before.has_exact() != after.has_exact()
+                                      ? ", by the rule " + loop.rule()
+                                      : "");
+  };
+  printIfDifferent("exact", exactOf(before), exactOf(after));
   printIfDifferent("constant max", orUnknown(before.constant_max()),
                    orUnknown(after.constant_max()));
   if (before.symbolic_max() != before.exact() || after.symbolic_max() != after.exact())

@@ -5,6 +5,8 @@
 #include "worker/check/generate/Idioms.h"
 
 #include <optional>
+#include <regex>
+#include <set>
 
 namespace scevtrack::check {
 namespace {
@@ -291,10 +293,35 @@ private:
 };
 // NOLINTEND(misc-no-recursion)
 
+/// Drops the flags that an LLVM lacks, and declares the intrinsics, which it needs.
+std::string inOlderDialect(std::string text, unsigned version) {
+  struct Novelty {
+    unsigned since;
+    std::regex pattern;
+  };
+  static const auto novelties = std::to_array<Novelty>({
+      {18, std::regex("(or|zext) (?:disjoint|nneg)")},
+      {19, std::regex("(trunc|getelementptr|inbounds) (?:nuw|nsw|nusw)")},
+      {20, std::regex("(icmp) samesign")},
+  });
+  for (const Novelty &novelty : novelties)
+    if (version < novelty.since)
+      text = std::regex_replace(text, novelty.pattern, "$1");
+
+  static const std::regex call(R"(call (void|i\d+|\{.*\}) (@llvm[\w.]+)\((i\d+)[^,)]*(, i\d+)?)");
+  std::set<std::string> declarations;
+  for (std::sregex_iterator match(text.begin(), text.end(), call), end; match != end; ++match)
+    declarations.insert(match->format("declare $1 $2($3$4)\n"));
+  for (const std::string &declaration : declarations)
+    text += declaration;
+  return text;
+}
+
 } // namespace
 
-std::string generateModule(uint64_t seed) {
-  return seed % 2 == 0 ? Generator(seed).module() : generateIdiom(seed);
+std::string generateModule(uint64_t seed, unsigned llvmVersion) {
+  std::string text = seed % 2 == 0 ? Generator(seed).module() : generateIdiom(seed);
+  return llvmVersion < 20 ? inOlderDialect(std::move(text), llvmVersion) : text;
 }
 
 } // namespace scevtrack::check

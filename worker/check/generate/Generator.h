@@ -8,6 +8,6 @@ namespace scevtrack::check {
 
 /// The text of a valid module that defines one function, @f, with at least one loop. The same seed
 /// gives the same text everywhere.
-std::string generateModule(uint64_t seed);
+std::string generateModule(uint64_t seed, unsigned llvmVersion = 22);
 
 } // namespace scevtrack::check

@@ -163,9 +163,9 @@ unsigned onesIn(const APInt &a) {
 bool isOperation(const Instruction &instruction) {
   if (const auto *call = dyn_cast<IntrinsicInst>(&instruction))
     return isa<WithOverflowInst, MinMaxIntrinsic, SaturatingInst>(call) ||
-           is_contained({Intrinsic::abs, Intrinsic::ctpop, Intrinsic::ctlz, Intrinsic::cttz,
-                         Intrinsic::fabs, Intrinsic::fmuladd, Intrinsic::expect,
-                         Intrinsic::threadlocal_address},
+           is_contained(std::array{Intrinsic::abs, Intrinsic::ctpop, Intrinsic::ctlz,
+                                   Intrinsic::cttz, Intrinsic::fabs, Intrinsic::fmuladd,
+                                   Intrinsic::expect, Intrinsic::threadlocal_address},
                         call->getIntrinsicID());
   if (const auto *part = dyn_cast<ExtractValueInst>(&instruction))
     return isa<WithOverflowInst>(part->getAggregateOperand());

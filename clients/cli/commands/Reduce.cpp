@@ -1,0 +1,178 @@
+#include "clients/cli/Client.h"
+#include "clients/cli/Interrupt.h"
+#include "clients/cli/commands/Commands.h"
+#include "clients/cli/output/Answers.h"
+#include "clients/cli/output/Progress.h"
+#include "clients/cli/output/Text.h"
+#include "clients/cli/reduce/LitTest.h"
+#include "clients/cli/reduce/Shrinking.h"
+#include "proto/answers/Answers.h"
+#include "proto/wire/Error.h"
+#include "worker/host/Files.h"
+
+#include <absl/cleanup/cleanup.h>
+
+namespace scevtrack::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+class Prober {
+public:
+  Prober(Client &client, const v1::Item &item)
+      : client(client), context(client.newContext()), stream(client.stub().Probe(context.get())) {
+    v1::ProbeRequest request;
+    *request.mutable_item() = item;
+    latest = ask(request);
+  }
+  Prober(const Prober &) = delete;
+  ~Prober() { context->TryCancel(); }
+
+  bool holdsOf(const std::string &module) {
+    v1::ProbeRequest request;
+    request.set_content(module);
+    v1::Witness witness = ask(request);
+    if (witness.holds())
+      latest = witness;
+    return witness.holds();
+  }
+
+  /// Of the last module of which it held.
+  v1::Witness latest;
+
+private:
+  v1::Witness ask(const v1::ProbeRequest &request) {
+    v1::Witness witness;
+    if (!stream->Write(request) || !stream->Read(&witness)) {
+      client.check(stream->Finish());
+      throw Error(Error::Unavailable, "the server has ended the reduction");
+    }
+    return witness;
+  }
+
+  Client &client;
+  std::unique_ptr<grpc::ClientContext> context;
+  std::unique_ptr<grpc::ClientReaderWriter<v1::ProbeRequest, v1::Witness>> stream;
+};
+
+/// A module, of which the item holds, and the steps that tidy it.
+class Specimen {
+public:
+  Specimen(std::string module, Prober &prober, const Tools &tools, fs::path scratch)
+      : text(std::move(module)), prober(prober), tools(tools), file(scratch / "module") {}
+
+  /// Keeps a program's output if the item holds of that too. Returns whether it does.
+  bool tryRunning(const char *program, std::vector<std::string> arguments) {
+    host::writeFile(file, text);
+    arguments.insert(arguments.end(), {"-S", "-o", "-", file});
+    host::Finished result = host::execute(tools.command(program, arguments));
+    bool holds = result.status == 0 && prober.holdsOf(result.output + '\n');
+    if (holds)
+      text = result.output + '\n';
+    return holds;
+  }
+
+  std::string text;
+
+private:
+  Prober &prober;
+  const Tools &tools;
+  fs::path file;
+};
+
+v1::Run findRun(Client &client, const std::string &name) {
+  v1::RunRequest request;
+  request.set_run(client.runName(name));
+  return client.call(&Client::Stub::GetRun, request);
+}
+
+std::string shrinkModule(const std::string &module, Prober &prober, const v1::Options &options,
+                         const Tools &tools, const fs::path &scratch) {
+  if (!prober.holdsOf(module))
+    throw Error(Error::FailedPrecondition,
+                "the stored module no longer shows it; has the engine changed?");
+  Specimen specimen(module, prober, tools, scratch);
+  if (!specimen.tryRunning("opt", {"-passes=verify"}))
+    throw Error(Error::FailedPrecondition,
+                "{} cannot read the module, or what it writes no longer shows it; try --llvm-tools",
+                (tools.folder / "opt").string());
+  if (const std::string &function = prober.latest.function(); !function.empty())
+    specimen.tryRunning("llvm-extract", {"--func=" + function});
+  specimen.tryRunning("opt", {"-passes=verify", "-strip-debug"});
+  if (options.passes() == answers::defaultPasses)
+    specimen.tryRunning(
+        "opt", {"-passes=forceattrs,function(mem2reg)", "-force-remove-attribute=optnone"});
+
+  host::writeFile(scratch / "input.ll", specimen.text);
+  Progress progress;
+  size_t tried = 0;
+  size_t lines = 0;
+  std::string smallest = shrink(tools, scratch, "input.ll", [&](const std::string &candidate) {
+    bool holds = prober.holdsOf(candidate);
+    lines = holds ? std::ranges::count(candidate, '\n') : lines;
+    progress.show(
+        fmt::format("Reducing: {} after {}", counted(lines, "line"), counted(++tried, "attempt")));
+    return holds;
+  });
+  if (!smallest.empty())
+    specimen.text = smallest;
+  specimen.tryRunning("opt", {"-passes=strip-dead-prototypes,strip,function(instnamer)"});
+  return specimen.text;
+}
+
+} // namespace
+
+ExitStatus reduce(const Arguments &arguments) {
+  Client client(arguments, Client::Storage::Existing);
+  v1::Item item = arguments.item;
+  std::vector<v1::Run> runs{findRun(client, arguments.runs[0])};
+  item.set_run(idOf(runs[0]));
+  if (!item.base().empty())
+    item.set_base(idOf(runs.emplace_back(findRun(client, item.base()))));
+  Prober prober(client, item);
+
+  // Every engine must read what the reducer writes. The test is for the newest LLVM that is under
+  // test.
+  std::vector<std::pair<Tools, v1::Options>> sides;
+  for (const v1::Run &run : runs)
+    sides.emplace_back(arguments.llvmTools.empty() ? Tools::of(run.options().engine())
+                                                   : Tools::in(arguments.llvmTools),
+                       run.options());
+  const Tools &oldest = std::ranges::min_element(sides, {}, [](const auto &side) {
+                          return side.first.version;
+                        })->first;
+  const auto &[tools, options] = *std::ranges::max_element(sides, {}, [](const auto &side) {
+    return std::pair(side.second.engine() != "native", side.first.version);
+  });
+
+  std::string pattern = fs::temp_directory_path() / "scevtrack-reduce-XXXXXX";
+  if (!mkdtemp(pattern.data()))
+    throw Error(Error::FailedPrecondition, "cannot make a folder like {}", pattern);
+  absl::Cleanup removeScratch = [&] {
+    std::error_code ignored;
+    fs::remove_all(pattern, ignored);
+  };
+  v1::ModuleRequest wanted;
+  wanted.set_run(item.run());
+  wanted.set_path(item.path());
+  deferInterrupts();
+  std::string module = shrinkModule(client.call(&Client::Stub::GetModule, wanted).content(), prober,
+                                    options, oldest, pattern);
+
+  v1::Witness witness = prober.latest;
+  if (runs.size() == 2)
+    witness.add_description(
+        fmt::format("(base is {}{}; new is {}{})", runs[1].analyst().engine_version(),
+                    describeOptions(runs[1].options()), runs[0].analyst().engine_version(),
+                    describeOptions(runs[0].options())));
+  std::string test = writeLitTest(module, witness, options, tools, pattern);
+  if (arguments.output.empty()) {
+    fmt::print("{}", test);
+  } else {
+    host::writeFile(arguments.output, test);
+    printLine("Wrote {}: {}", arguments.output, counted(std::ranges::count(test, '\n'), "line"));
+  }
+  return interrupted() ? Interrupted : Success;
+}
+
+} // namespace scevtrack::cli
