@@ -138,7 +138,11 @@ void Runner::conclude(const Work &work, const std::stop_token &stop, Analysts an
       if (error.blamesRequest())
         throw;
     }
+    return;
   }
+  for (const auto &[runId, analyst] : analysts)
+    if (std::optional<v1::Run> run = storage::findRun(database, runId); run && onComplete)
+      onComplete(*run);
 }
 
 void Runner::analyse(uint32_t runId, Batch &batch, const std::stop_token &stop,

@@ -13,8 +13,10 @@ namespace scevtrack::server {
 /// Thread-safe.
 class Runner {
 public:
-  Runner(storage::Database &database, Dispatcher &dispatcher)
-      : database(database), dispatcher(dispatcher) {}
+  /// `onComplete` is given each run that becomes COMPLETE.
+  Runner(storage::Database &database, Dispatcher &dispatcher,
+         std::function<void(const v1::Run &)> onComplete = {})
+      : database(database), dispatcher(dispatcher), onComplete(std::move(onComplete)) {}
 
   /// Requires a request from `completeRunRequest`. The run goes on in the background; the
   /// destructor waits for it, so stop the dispatcher first.
@@ -52,6 +54,7 @@ private:
 
   storage::Database &database;
   Dispatcher &dispatcher;
+  std::function<void(const v1::Run &)> onComplete;
   std::mutex mutex;
   /// The runs in progress and the last few that ended.
   std::map<uint32_t, Job> jobs;

@@ -2,6 +2,7 @@
 
 #include "proto/answers/Claims.h"
 #include "proto/answers/Hash.h"
+#include "proto/answers/Integers.h"
 #include "proto/answers/Printer.h"
 #include "proto/wire/Bytes.h"
 
@@ -25,6 +26,13 @@ std::string causeOf(const answers::Function &function, const answers::Refutation
   if (isOfLoop(refutation.claim) && !function.loops[refutation.subject].rule.empty())
     return cause + " by " + function.loops[refutation.subject].rule;
   return cause;
+}
+
+std::string print(const answers::Function &function, Claim claim, NodeId node) {
+  if (node == noNode)
+    return "unknown";
+  return claim == Claim::ConstantMax ? answers::asUnsigned(function.dag, node).get_str()
+                                     : answers::Printer(function.dag).expression(node);
 }
 
 class Recorder {
@@ -58,8 +66,12 @@ public:
     for (size_t i = 0; i < standard.loops.size(); ++i) {
       const answers::Loop &loop = standard.loops[i];
       compareOne(Claim::Exact, loop.header, loop.counts.exact, other.loops[i].counts.exact);
-      compareOne(Claim::ConstantMax, loop.header, loop.counts.constantMax,
-                 other.loops[i].counts.constantMax);
+      NodeId otherMax = other.loops[i].counts.constantMax;
+      // Its width says nothing.
+      if (print(standard, Claim::ConstantMax, loop.counts.constantMax) !=
+          print(other, Claim::ConstantMax, otherMax))
+        addDifference(retelling, Claim::ConstantMax, false, standard.symbol(loop.header).name,
+                      loop.counts.constantMax, otherMax);
     }
     for (size_t i = 0; i < standard.values.size(); ++i)
       compareOne(Claim::Expression, standard.values[i].symbol, standard.values[i].expression,
@@ -76,14 +88,12 @@ private:
                                claim, subject);
     if (!finding)
       return;
-    auto print = [&](const answers::Function &function, NodeId node) {
-      return node == noNode ? "unknown" : answers::Printer(function.dag).expression(node);
-    };
     constexpr std::array ways{"asked backwards", "asked in a shuffled order",
                               "asked again after forgetting"};
-    finding->set_claim(toUtf8(fmt::format("{} {}", nameOf(claim), print(standard, standardNode))));
-    finding->set_event(toUtf8(
-        fmt::format("{}, it is {}", ways[retelling.way], print(retelling.answers, otherNode))));
+    finding->set_claim(
+        toUtf8(fmt::format("{} {}", nameOf(claim), print(standard, claim, standardNode))));
+    finding->set_event(toUtf8(fmt::format("{}, it is {}", ways[retelling.way],
+                                          print(retelling.answers, claim, otherNode))));
   }
 
   const answers::Function &standard;

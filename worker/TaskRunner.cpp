@@ -128,6 +128,9 @@ v1::WorkerMessage TaskRunner::run(const v1::Task &task) {
     message.mutable_ready()->set_error("the meter '" + meterName + "' has stopped counting");
   } else {
     *message.mutable_result() = resultOf(outcome, meters::countsInstructions(meterName));
+    for (const v1::Task::Loop &loop : task.focus())
+      message.mutable_result()->add_listings(
+          toUtf8(outcome.listings[{loop.function(), loop.header()}]));
     message.mutable_result()->set_id(task.id());
     message.mutable_result()->mutable_costs()->set_repeatable(layout == Layout::Repeatable);
   }

@@ -4,7 +4,10 @@
 #include "proto/wire/Statuses.h"
 #include "server/Validation.h"
 #include "server/check/Property.h"
+#include "storage/Modules.h"
 #include "storage/Results.h"
+
+#include <list>
 
 namespace scevtrack::server {
 namespace {
@@ -60,15 +63,25 @@ void probe(ProbeStream &stream, storage::Database &database, Runner &runner, Dis
     content = stored->moduleId;
     results.push_back(asTaskResult(database, *stored));
   }
+  auto optionsOf = [&](v1::Options options) {
+    options.set_meter(std::string(meters::time));
+    options.set_jobs(1);
+    return completeOptions(options, serverJobs);
+  };
+  // What a comparison's check finds is not stored.
+  if (v1::Options options = runs[0].options(); !item.cause().empty() && !options.has_check()) {
+    options.mutable_check();
+    Side side(dispatcher, optionsOf(options));
+    side.start(storage::moduleContent(database, content.value_or(0)));
+    results[0] = side.finish();
+  }
   Property property(item, results);
 
   std::list<Side> sides;
   for (const v1::Run &run : runs) {
     v1::Options options = run.options();
-    options.set_meter(std::string(meters::time));
-    options.set_jobs(1);
     property.narrow(options);
-    sides.emplace_back(dispatcher, completeOptions(options, serverJobs));
+    sides.emplace_back(dispatcher, optionsOf(options));
   }
   for (v1::Witness witness = property.first(); stream.Write(witness) && stream.Read(&request);) {
     checkContent(request.content());

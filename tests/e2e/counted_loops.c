@@ -22,6 +22,11 @@ static volatile uint32_t sink;
   X(pointer, for (uint32_t *p = memory + b; p != memory + a + b; ++p) sink = *p)                   \
   X(two_exits, for (uint32_t i = 0; i < a; ++i) { sink = i; if (i == b) break; sink = 0; })        \
   X(triangle, for (uint32_t i = 0; i < a % 20; ++i) for (uint32_t j = i; j < b; ++j) sink = j)     \
+  X(shifting, for (uint32_t x = a << 9; x > b; x >>= 2) sink = x) \
+  X(digits, for (uint32_t x = a * b; x != 0; x /= 10) sink = x) \
+  X(doubling, for (int32_t x = 1; x < (int32_t)a; x *= 2) sink = x) \
+  X(set_bits, for (uint32_t x = a * b; x != 0; x &= x - 1) sink = x) \
+  X(strips, for (uint32_t n = a; n != 0; n -= n < 16 ? n : 16) sink = n) \
   X(converging, for (int32_t i = (int32_t)a, j = (int32_t)b; i < j; ++i, --j) sink = i)
 
 #define DEFINE(name, ...)                                                                          \

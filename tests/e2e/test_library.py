@@ -36,8 +36,9 @@ def test_expanded_counts_equal_the_real_ones(check_counts, passes):
               Path(__file__).with_name("counted_loops.c")).stdout
     prepared = run("opt-22", "-S", f"-passes={passes}", stdin=raw).stdout
     lines = run("lli-22", stdin=run(check_counts, stdin=prepared).stdout).stdout.splitlines()
-    results = {name: (int(checked) > 0, int(wrong)) for name, checked, wrong in map(str.split, lines)}
-    assert len(results) >= 10
+    results = {name: (int(checked) > 0, int(wrong))
+               for name, checked, wrong in map(str.split, lines)}
+    assert len(results) >= 15
     assert results == dict.fromkeys(results, (True, 0))
 
 

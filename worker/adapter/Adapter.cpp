@@ -1,5 +1,6 @@
 #include "worker/adapter/Adapter.h"
 
+#include "worker/adapter/Listing.h"
 #include "worker/adapter/MeteredPasses.h"
 #include "worker/adapter/Preparation.h"
 #include "worker/adapter/Reader.h"
@@ -11,6 +12,20 @@
 using namespace llvm;
 
 namespace scevtrack::adapter {
+
+namespace {
+
+/// Of the function that was answered last.
+void listFocus(const Subject &subject, const answers::Focus &focus, Outcome &outcome) {
+  const answers::Function &function = outcome.answers.back();
+  auto headers = focus.find(function.name);
+  for (size_t i = 0; headers != focus.end() && i < function.loops.size(); ++i)
+    if (std::string header(function.symbol(function.loops[i].header).localName());
+        headers->second.contains(header))
+      outcome.listings[{function.name, header}] = listLoop(*subject.loops[i]);
+}
+
+} // namespace
 
 std::optional<std::string> Adapter::configure(const EngineSettings &wanted) {
   settings = wanted;
@@ -88,8 +103,10 @@ void Adapter::analyzeModule(Module &module, const answers::Focus &focus, Observe
     metered([&] { analysis.reset(); });
     outcome.answers.push_back(transcript.take());
     outcome.costs.push_back(cost);
-    if (!settings.audit)
+    if (!settings.audit) {
+      listFocus(subject, focus, outcome);
       continue;
+    }
     observer.begin("checking", function.getName());
     if (auto audit = check::audit(analyser, subject, *settings.audit, focus, instructions))
       outcome.audits.emplace(outcome.answers.size() - 1, std::move(*audit));

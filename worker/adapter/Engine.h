@@ -55,6 +55,8 @@ struct Outcome {
   std::optional<PipelineOutcome> pipeline;
   /// By the index of the function in `answers`.
   std::map<size_t, answers::Audit> audits;
+  /// The IR of the loops in focus, by function and header. Only without an audit.
+  std::map<std::pair<std::string, std::string>, std::string> listings;
 };
 
 /// The worker's view of one analysis, used on the analysing thread.

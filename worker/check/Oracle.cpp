@@ -14,6 +14,7 @@ constexpr unsigned mostBitsToEnumerate = 12;
 constexpr size_t mostInputsShown = 24;
 /// For each attempt, on average. Executions of wide counters are long, and prove nothing.
 constexpr size_t stepsForEachAttempt = 2000;
+constexpr size_t watchedStepCost = 8;
 
 class Trial {
 public:
@@ -50,8 +51,10 @@ public:
       // Watching is slow, and most executions of real code prove nothing.
       const Interpreter::Trail &trail = machine.run(script, nullptr);
       steps += trail.steps;
-      if (isConclusive(trail.ending))
+      if (isConclusive(trail.ending)) {
+        steps += watchedStepCost * trail.steps;
         watch(script, nullptr);
+      }
     }
   }
 

@@ -53,12 +53,8 @@ ExitStatus runChecks(const Arguments &arguments) {
               describeRun(report.run()));
     printCheck(report.check(), report.run().options().check(), arguments.limit);
   }
-  ExitStatus inputs = noteFailures(report);
-  for (const v1::ModuleResult &module : report.failures())
-    if (module.has_command())
-      printNote(inert(module.command()));
   bool hasFinding = !report.check().groups().empty() || report.check().failed_modules() > 0;
-  return std::max(inputs, hasFinding ? Finding : Success);
+  return std::max(noteFailures(report), hasFinding ? Finding : Success);
 }
 
 } // namespace scevtrack::cli

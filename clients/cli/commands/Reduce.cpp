@@ -17,6 +17,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
+size_t linesOf(const std::string &text) { return std::ranges::count(text, '\n'); }
+
 class Prober {
 public:
   Prober(Client &client, const v1::Item &item)
@@ -72,6 +74,22 @@ public:
     return holds;
   }
 
+  void tryShortening(const std::string &passes) {
+    std::string before = text;
+    if (tryRunning("opt", {"-passes=" + passes}) && linesOf(text) >= linesOf(before))
+      text = before;
+  }
+
+  /// Of the line that starts so.
+  void tryDropping(const std::string &start) {
+    size_t at = text.find('\n' + start);
+    if (at == std::string::npos)
+      return;
+    if (std::string rest = std::string(text).erase(at, text.find('\n', at + 1) - at);
+        prober.holdsOf(rest))
+      text = rest;
+  }
+
   std::string text;
 
 private:
@@ -88,6 +106,7 @@ v1::Run findRun(Client &client, const std::string &name) {
 
 std::string shrinkModule(const std::string &module, Prober &prober, const v1::Options &options,
                          const Tools &tools, const fs::path &scratch) {
+  std::string function = prober.latest.function();
   if (!prober.holdsOf(module))
     throw Error(Error::FailedPrecondition,
                 "the stored module no longer shows it; has the engine changed?");
@@ -96,27 +115,39 @@ std::string shrinkModule(const std::string &module, Prober &prober, const v1::Op
     throw Error(Error::FailedPrecondition,
                 "{} cannot read the module, or what it writes no longer shows it; try --llvm-tools",
                 (tools.folder / "opt").string());
-  if (const std::string &function = prober.latest.function(); !function.empty())
+  if (!function.empty())
     specimen.tryRunning("llvm-extract", {"--func=" + function});
   specimen.tryRunning("opt", {"-passes=verify", "-strip-debug"});
   if (options.passes() == answers::defaultPasses)
     specimen.tryRunning(
         "opt", {"-passes=forceattrs,function(mem2reg)", "-force-remove-attribute=optnone"});
 
-  host::writeFile(scratch / "input.ll", specimen.text);
   Progress progress;
   size_t tried = 0;
   size_t lines = 0;
-  std::string smallest = shrink(tools, scratch, "input.ll", [&](const std::string &candidate) {
+  auto isInteresting = [&](const std::string &candidate) {
     bool holds = prober.holdsOf(candidate);
-    lines = holds ? std::ranges::count(candidate, '\n') : lines;
+    lines = holds ? linesOf(candidate) : lines;
     progress.show(
         fmt::format("Reducing: {} after {}", counted(lines, "line"), counted(++tried, "attempt")));
     return holds;
-  });
-  if (!smallest.empty())
-    specimen.text = smallest;
+  };
+  // The reducer removes things in runs, and can get stuck where a pass would not.
+  for (size_t before = SIZE_MAX; linesOf(specimen.text) < before && !interrupted();) {
+    before = linesOf(specimen.text);
+    specimen.text = shrink(tools, scratch, specimen.text, isInteresting);
+    specimen.tryRunning("opt", {"-passes=verify"});
+    size_t shrunk = linesOf(specimen.text);
+    for (const char *passes : {"adce", "instsimplify", "simplifycfg"})
+      specimen.tryShortening(passes);
+    if (linesOf(specimen.text) == shrunk)
+      break;
+  }
+  for (const char *start : {"target triple", "target datalayout"})
+    specimen.tryDropping(start);
   specimen.tryRunning("opt", {"-passes=strip-dead-prototypes,strip,function(instnamer)"});
+  // The witness is that of the last module asked about.
+  prober.holdsOf(specimen.text);
   return specimen.text;
 }
 
@@ -170,7 +201,7 @@ ExitStatus reduce(const Arguments &arguments) {
     fmt::print("{}", test);
   } else {
     host::writeFile(arguments.output, test);
-    printLine("Wrote {}: {}", arguments.output, counted(std::ranges::count(test, '\n'), "line"));
+    printLine("Wrote {}: {}", arguments.output, counted(linesOf(test), "line"));
   }
   return interrupted() ? Interrupted : Success;
 }

@@ -3,6 +3,7 @@
 #include "clients/cli/commands/Submission.h"
 #include "clients/cli/input/Git.h"
 #include "clients/cli/output/Answers.h"
+#include "clients/cli/output/Findings.h"
 #include "clients/cli/output/Text.h"
 #include "proto/wire/Error.h"
 
@@ -41,6 +42,7 @@ ExitStatus run(const Arguments &arguments) {
   if (ExitStatus status = follow(client, {started}); status != Success)
     return status;
   v1::Report report = reportOf(client, started);
+  addCommands(arguments, report);
   if (arguments.json)
     printJson(report);
   else

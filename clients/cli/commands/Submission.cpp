@@ -137,7 +137,8 @@ ExitStatus follow(Client &client, const std::vector<v1::Run> &runs) {
 
 ExitStatus noteFailures(const v1::Report &report) {
   for (const v1::ModuleResult &module : report.failures())
-    printNote(inert(module.path()) + ": " + describeStatus(module));
+    printNote(inert(module.path()) + ": " + describeStatus(module) +
+              (module.has_command() ? '\n' + inert(module.command()) : ""));
   Tally tally;
   for (const auto &[name, modules] : report.statuses())
     if (v1::Status status{}; v1::Status_Parse(name, &status))

@@ -54,6 +54,14 @@ v1::Item itemIn(const v1::Run &run, const std::string &path, const std::string &
   return item;
 }
 
+/// One that the user asked for, or else one on the count, or else the worst.
+const std::string &mainVerdictOf(const v1::Change &change, const std::vector<std::string> &asked) {
+  return *std::ranges::max_element(change.verdicts(), {}, [&](const std::string &verdict) {
+    return std::pair(std::ranges::count(asked, verdict) > 0,
+                     verdict == "conflict" || verdict.starts_with("exact"));
+  });
+}
+
 void addToFindings(const Arguments &arguments, const v1::Run &run, v1::CheckReport &report) {
   for (v1::CheckReport::Group &group : *report.mutable_groups())
     for (v1::Finding &finding : *group.mutable_findings()) {
@@ -84,7 +92,7 @@ void addCommands(const Arguments &arguments, v1::Comparison &comparison) {
     if (change.reducible() && change.has_base() && change.has_new_()) {
       item.set_base(idOf(comparison.base()));
       item.set_header(change.new_().header());
-      item.set_verdict(change.verdicts(0));
+      item.set_verdict(mainVerdictOf(change, arguments.only));
     } else if (!blamesEngine(change.new_module().status())) {
       continue;
     }

@@ -24,20 +24,22 @@ constexpr const char *relay =
 
 /// Both ends, so that neither side blocks in opening it.
 int openFifo(const fs::path &path) {
+  fs::remove(path);
   return mkfifo(path.c_str(), S_IRUSR | S_IWUSR) == 0 ? open(path.c_str(), O_RDWR | O_CLOEXEC) : -1;
 }
 
 } // namespace
 
-std::string shrink(const Tools &tools, const fs::path &scratch, const fs::path &input,
+std::string shrink(const Tools &tools, const fs::path &scratch, const std::string &module,
                    const std::function<bool(const std::string &)> &isInteresting) {
   host::Descriptor ask(openFifo(scratch / "ask"));
   host::Descriptor answer(openFifo(scratch / "answer"));
   host::Descriptor log(
       open((scratch / "log").c_str(), O_RDWR | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR));
+  host::writeFile(scratch / "input.ll", module);
   host::writeFile(scratch / "relay", relay);
   host::Command command = tools.command(
-      "llvm-reduce", {"--test=/bin/sh", "--test-arg=relay", "-o", "reduced.ll", input});
+      "llvm-reduce", {"--test=/bin/sh", "--test-arg=relay", "-o", "reduced.ll", "input.ll"});
   command.folder = scratch;
   command.variables.push_back("TMPDIR=" + scratch.string());
   host::Process reducer(command, log.get(), log.get());
@@ -62,7 +64,7 @@ std::string shrink(const Tools &tools, const fs::path &scratch, const fs::path &
   if (best.empty() && !interrupted())
     throw Error(Error::FailedPrecondition, "llvm-reduce failed with status {}: {}",
                 status.value_or(0), log.contents());
-  return best;
+  return best.empty() ? module : best;
 }
 
 } // namespace scevtrack::cli

@@ -7,10 +7,10 @@
 
 namespace scevtrack::cli {
 
-/// Returns the smallest text IR that it found, starting from the file `input` in the private folder
-/// `scratch`. An interrupt ends the search early.
+/// Returns the smallest text IR that it found. `scratch` is a private folder. An interrupt ends the
+/// search early.
 std::string shrink(const Tools &tools, const std::filesystem::path &scratch,
-                   const std::filesystem::path &input,
+                   const std::string &module,
                    const std::function<bool(const std::string &)> &isInteresting);
 
 } // namespace scevtrack::cli

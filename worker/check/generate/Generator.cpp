@@ -114,18 +114,32 @@ private:
     return fmt::format("{} {}{} {}, {}", opcode, wrapFlags(), type, phi.name, step.name);
   }
 
+  /// The same step for another phi, with flags of its own. An engine may give both one expression.
+  std::string imitate(const Counter &model, const Value &phi) {
+    static const std::regex arithmetic(R"(^(add|sub|mul) (?:n[us]w )*(i\d+) [^,]+)");
+    std::smatch parts;
+    if (!std::regex_search(model.update, parts, arithmetic))
+      return "";
+    return fmt::format("{} {}{} {}{}", parts.str(1), oneOf({"", "nuw ", "nsw ", "nuw nsw "}),
+                       parts.str(2), phi.name, parts.suffix().str());
+  }
+
   void planCounters(Frame &frame) {
     do {
       Counter counter;
-      bool isTwin = !frame.counters.empty() && chance(35);
+      bool isTwin = !frame.counters.empty() && chance(50);
+      size_t model = isTwin ? below(frame.counters.size()) : 0;
       counter.start =
-          isTwin ? frame.counters[0].start : operand(chance(88) ? integerType() : Pointer);
+          isTwin ? frame.counters[model].start : operand(chance(88) ? integerType() : Pointer);
       counter.phi = {freshName("i"), counter.start.type};
-      counter.update = updateOf(frame, counter.phi);
-      if (isTwin && chance(25))
+      if (isTwin && chance(60))
+        counter.update = imitate(frame.counters[model], counter.phi);
+      if (counter.update.empty())
+        counter.update = updateOf(frame, counter.phi);
+      if (isTwin && model == 0 && chance(20))
         counter.trails = 0;
       frame.counters.push_back(counter);
-    } while (frame.counters.size() < 4 && chance(40));
+    } while (frame.counters.size() < 4 && chance(55));
   }
 
   void advance(Counter &counter) {
