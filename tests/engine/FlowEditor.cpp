@@ -130,7 +130,8 @@ void Editor::mendFlow(bool deleteUnreachable) {
     for (Use &use : user.operands())
       if (isa<Instruction>(use) &&
           (!dominators.dominates(use, use) || (use == &user && !isa<PHINode>(user)))) {
-        use.set(Constant::getNullValue(use->getType()));
+        use.set(user.isLifetimeStartOrEnd() ? PoisonValue::get(use->getType())
+                                            : Constant::getNullValue(use->getType()));
         evolution.forget({&user});
       }
   updateLoops();

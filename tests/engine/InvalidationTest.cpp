@@ -7,6 +7,7 @@
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/Instructions.h>
 #include <llvm/IR/ValueSymbolTable.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/LoopUtils.h>
 #include <malloc.h>
 
@@ -157,6 +158,33 @@ TEST(Invalidation, DeletingALoopLeavesThoseBeforeIt) {
     EXPECT_EQ(row.faults(), "");
     EXPECT_EQ(row.ask({&row.loop(0), &row.loop(4), &row.named("more9")}), 0U);
   });
+}
+
+TEST(Invalidation, DeletingAnUnreachableBlockNeedsNoNotice) {
+  constexpr const char *module = R"(
+define void @f(i8 %n) {
+entry:
+  %few = icmp ult i8 %n, 10
+  br i1 %few, label %loop, label %exit
+dead:
+  br label %loop
+loop:
+  %i = phi i8 [ 0, %entry ], [ 5, %dead ], [ %next, %loop ]
+  %next = add i8 %i, 1
+  %more = icmp ne i8 %i, %n
+  br i1 %more, label %loop, label %exit
+exit:
+  ret void
+})";
+  ASSERT_EQ(forEachSubject(
+                module,
+                [](adapter::Subject &subject) {
+                  Row row(subject);
+                  DeleteDeadBlock(&row.named<BasicBlock>("dead"));
+                  EXPECT_EQ(row.faults(), "");
+                  EXPECT_EQ(*row.evolution.counts(*subject.loops[0]).constantMax->constant(), 9);
+                }),
+            "");
 }
 
 TEST(Invalidation, MemoryIsBoundedOverManyEdits) {

@@ -104,7 +104,6 @@ private:
   size_t predicated = 0;
   size_t executions = 0;
   size_t exact = 0;
-
   std::map<std::string, size_t> enteredByRule;
 };
 

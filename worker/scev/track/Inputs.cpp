@@ -50,8 +50,17 @@ void Inputs::Watcher::allUsesReplacedWith(Value *) {
 Inputs::Inputs(const Function &function, const DominatorTree &dominators, const LoopInfo &loops,
                Places &places, Dependencies &graph)
     : function(function), places(places), graph(graph) {
-  if (graph.isTracking)
-    outline.emplace(function, dominators, loops, places, graph);
+  if (!graph.isTracking)
+    return;
+  outline.emplace(function, dominators, loops, places, graph);
+  watchUnreachableBlocks();
+}
+
+/// No rule reads them, and no edge that leads to them is edited before they are deleted. Yet their
+/// successors lose a predecessor.
+void Inputs::watchUnreachableBlocks() {
+  for (const BasicBlock *block : outline->unreachableBlocks())
+    watch(*block);
 }
 
 Inputs::Watcher &Inputs::watch(const Value &value) {
@@ -106,6 +115,8 @@ void Inputs::notice(const Value &value) {
 
 bool Inputs::resurvey() {
   Outline::Changes changes = outline->survey();
+  if (changes.reordered)
+    return false;
   for (const BasicBlock *block : changes.moved)
     for (const Instruction &instruction : *block)
       dropForInstruction(instruction);
@@ -114,7 +125,8 @@ bool Inputs::resurvey() {
       dropReadersOf(phi);
     dropReadersOf(*block->getTerminator());
   }
-  return !changes.reordered;
+  watchUnreachableBlocks();
+  return true;
 }
 
 bool Inputs::settle() {

@@ -75,6 +75,7 @@ private:
   Watcher &watch(const llvm::Value &value);
   void dropReadersOf(const llvm::Value &value);
   void dropForInstruction(const llvm::Instruction &instruction);
+  void watchUnreachableBlocks();
   bool resurvey();
 
   const llvm::Function &function;

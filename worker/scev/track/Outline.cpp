@@ -102,6 +102,7 @@ Outline::Changes Outline::survey() {
   // A block that joins a loop changes an edge of that loop, so the old nests are all that matter.
   std::vector<Shape> shapes = measure();
   SmallPtrSet<Record *, 16> droppedBodies;
+  unreachable.clear();
   for (Record &record : records)
     record.exists = false;
   for (const BasicBlock &block : function) {
@@ -112,6 +113,7 @@ Outline::Changes Outline::survey() {
       record = &records.emplace_back();
     record->exists = true;
     if (shape.rank == 0) {
+      unreachable.push_back(&block);
       places.update(block);
       graph.dropUsersOf(record->assumptions);
     }

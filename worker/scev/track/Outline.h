@@ -43,6 +43,8 @@ public:
   /// Looks at every block, and drops the users of the nodes above where they have changed.
   Changes survey();
 
+  /// As of the last survey.
+  llvm::ArrayRef<const llvm::BasicBlock *> unreachableBlocks() const { return unreachable; }
   size_t liveBlocks() const { return existing; }
   size_t deadBlocks() const { return records.size() - existing; }
   void listNodes(std::vector<const Dependencies::Node *> &nodes) const;
@@ -79,6 +81,7 @@ private:
 
   std::deque<Record> records;
   std::vector<Record *> byNumber;
+  std::vector<const llvm::BasicBlock *> unreachable;
   size_t existing = 0;
 };
 
