@@ -8,6 +8,14 @@ target_link_libraries(scevtrack PRIVATE ${MIMALLOC} generator server CLI11::CLI1
                                         PkgConfig::archive TBB::tbb ZLIB::ZLIB)
 set_target_properties(scevtrack PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${SCEVTRACK_BIN_DIR})
 
-configure_file(ci/bisect.sh ${SCEVTRACK_BIN_DIR}/scevtrack-bisect COPYONLY)
 install(TARGETS scevtrack DESTINATION bin COMPONENT service)
-install(PROGRAMS ${SCEVTRACK_BIN_DIR}/scevtrack-bisect DESTINATION bin COMPONENT service)
+
+foreach(script bisect gate)
+  configure_file(ci/${script}.sh ${SCEVTRACK_BIN_DIR}/scevtrack-${script} COPYONLY)
+  install(PROGRAMS ${SCEVTRACK_BIN_DIR}/scevtrack-${script} DESTINATION bin COMPONENT service)
+endforeach()
+install(FILES ci/github.yml ci/gitlab.yml DESTINATION share/scevtrack/ci COMPONENT service)
+
+add_subdirectory(python)
+add_subdirectory(dashboard)
+add_dependencies(scevtrack dashboard)

@@ -9,14 +9,20 @@ packages=(
   protobuf-compiler protobuf-compiler-grpc libsqlite3-dev libsqlitecpp-dev libabsl-dev
   libarchive-dev libcli11-dev libfmt-dev libgmp-dev libmimalloc-dev libseccomp-dev libspdlog-dev
   libssl-dev libutfcpp-dev libzstd-dev libre2-dev libc-ares-dev zlib1g-dev valgrind
+  libcpp-httplib-dev esbuild node-chart.js node-diff mypy-protobuf
 )
+# What Debian lacks comes from conda-forge, into build/tools.
+tools=()
 for extra in "$@"; do
   case $extra in
   tests)
     packages+=(
       libgtest-dev llvm-22 llvm-22-tools clang-22 clang-14 zstd python3-pytest python3-grpcio python3-protobuf
       llvm-16-dev git clang-format-22 clang-tidy-22 flake8 mypy shellcheck
+      chromium chromium-driver fonts-liberation python3-selenium python3-yaml
+      node-typescript curl sqlite3
     )
+    tools+=(actionlint=1 biome=2.4 grpcurl=1 python=3.11 types-protobuf=5)
     ;;
   corpus) packages+=(dpkg-dev llvm-22 clang-22 flang-22) ;;
   *)
@@ -25,6 +31,18 @@ for extra in "$@"; do
     ;;
   esac
 done
+
+prefix=$(realpath "$(dirname "$0")/..")/build/tools
+if ((${#tools[@]} > 0)) && [[ $(cat "$prefix/installed" 2>/dev/null) != "${tools[*]}" ]]; then
+  if ! command -v micromamba >/dev/null; then
+    echo "The tests need micromamba, to install ${tools[*]} from conda-forge" >&2
+    exit 1
+  fi
+  echo "Installing ${tools[*]}"
+  rm -rf "$prefix"
+  micromamba create -q -y -p "$prefix" --override-channels -c conda-forge "${tools[@]}" >/dev/null
+  echo "${tools[*]}" >"$prefix/installed"
+fi
 
 missing=()
 for package in "${packages[@]}"; do

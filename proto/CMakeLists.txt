@@ -19,7 +19,7 @@ function(add_generated_library target flag suffix)
 endfunction()
 
 add_generated_library(messages --cpp_out .pb
-  api check comparison engine history packed results runs worker)
+  api check comparison details engine history packed results runs worker)
 target_link_libraries(messages PUBLIC protobuf::libprotobuf)
 
 add_generated_library(stubs --grpc_out .grpc.pb api worker)
@@ -31,7 +31,8 @@ add_library(dag STATIC answers/Dag.cpp)
 add_library(answers STATIC answers/Claims.cpp answers/Hash.cpp answers/Integers.cpp answers/Printer.cpp)
 target_link_libraries(answers PUBLIC dag PkgConfig::gmp)
 
-add_library(wire STATIC wire/Bytes.cpp wire/Packing.cpp wire/Totals.cpp)
+add_library(wire STATIC wire/Bytes.cpp wire/Commands.cpp wire/Json.cpp wire/Packing.cpp
+                        wire/Totals.cpp)
 target_link_libraries(wire PUBLIC dag messages fmt::fmt PkgConfig::absl
                            PRIVATE OpenSSL::Crypto PkgConfig::zstd)
 

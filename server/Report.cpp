@@ -12,7 +12,6 @@ namespace {
 
 constexpr int failuresListed = 100;
 constexpr size_t slowestListed = 10;
-
 constexpr uint32_t mostClusters = 100;
 
 } // namespace
@@ -26,8 +25,6 @@ v1::Report makeReport(storage::Database &database, const v1::Run &run,
   std::multimap<double, v1::ModuleResult, std::greater<>> slowest;
   storage::forEachResult(database, run.id(), 0, [&](storage::StoredResult &result) {
     v1::ModuleResult &module = result.module;
-    if (run.options().has_check())
-      addToReport(*report.mutable_check(), module);
     module.clear_check();
     ++(*report.mutable_statuses())[v1::Status_Name(module.status())];
     if (module.status() == v1::SKIPPED)
@@ -59,8 +56,18 @@ v1::Report makeReport(storage::Database &database, const v1::Run &run,
     for (const v1::Report::Cluster &cluster :
          storage::findClusters(database, run.id(), std::min(request.clusters(), mostClusters)))
       *report.add_clusters() = cluster;
-  if (report.has_check())
-    rankGroups(*report.mutable_check());
+  if (run.options().has_check())
+    *report.mutable_check() = reportFindings(database, run);
+  return report;
+}
+
+v1::CheckReport reportFindings(storage::Database &database, const v1::Run &run) {
+  v1::CheckReport report;
+  storage::forEachResult(database, run.id(), 0, [&](const storage::StoredResult &result) {
+    addToReport(report, result.module);
+    return true;
+  });
+  rankGroups(report);
   return report;
 }
 

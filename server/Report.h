@@ -10,4 +10,7 @@ namespace scevtrack::server {
 v1::Report makeReport(storage::Database &database, const v1::Run &run,
                       const v1::ReportRequest &request);
 
+/// Of a run that checked its answers.
+v1::CheckReport reportFindings(storage::Database &database, const v1::Run &run);
+
 } // namespace scevtrack::server

@@ -2,6 +2,7 @@
 
 #include "proto/wire/Bytes.h"
 #include "proto/wire/Channel.h"
+#include "proto/wire/Commands.h"
 #include "proto/wire/Limits.h"
 #include "server/TrackerService.h"
 #include "server/dispatch/DispatchService.h"
@@ -18,7 +19,7 @@ struct Server::Parts {
   explicit Parts(const ServerConfig &config)
       : gate(config.token), dispatcher(config.token, config.jobs),
         tracker(gate, dispatcher, config.jobs, config.database),
-        dispatch(gate, dispatcher, /*shared=*/!config.address.empty()) {}
+        dispatch(gate, dispatcher, /*shared=*/!config.address.empty() || config.http) {}
 
   Gate gate;
   Dispatcher dispatcher;
@@ -26,6 +27,7 @@ struct Server::Parts {
   DispatchService dispatch;
   std::string address;
   std::unique_ptr<grpc::Server> server;
+  std::optional<Listener> listener;
 };
 
 Server::Server(const ServerConfig &config) {
@@ -59,14 +61,24 @@ Server::Server(const ServerConfig &config) {
     address = address.substr(0, address.rfind(':') + 1) + std::to_string(port);
   parts->address = address;
   parts->dispatcher.setAddress(address);
+  if (std::optional<HttpConfig> http = config.http) {
+    if (!config.address.empty())
+      http->reach = shellOption("--server", address);
+    grpc::ChannelArguments arguments;
+    arguments.SetMaxReceiveMessageSize(limits::messageBytes);
+    parts->listener.emplace(*http, parts->server->InProcessChannel(arguments));
+  }
 }
 
 Server::~Server() {
   parts->dispatcher.stop();
+  parts->listener.reset();
   parts->server->Shutdown(std::chrono::system_clock::now());
 }
 
 const std::string &Server::address() const { return parts->address; }
+
+std::string Server::dashboardUrl() const { return parts->listener ? parts->listener->url() : ""; }
 
 std::string newToken() {
   std::string bytes(32, '\0');

@@ -1,6 +1,8 @@
 // The gRPC server, whether it runs for years or inside one command.
 #pragma once
 
+#include "server/http/Listener.h"
+
 #include <filesystem>
 #include <memory>
 #include <optional>
@@ -18,6 +20,8 @@ struct ServerConfig {
   /// The most modules that the server's own worker analyses at once for one request. 0 leaves all
   /// work to workers that dial in.
   unsigned jobs = 0;
+  /// None for a server without a dashboard.
+  std::optional<HttpConfig> http = std::nullopt;
 };
 
 /// Serves from construction to destruction. Runs that are unfinished by then stay INCOMPLETE.
@@ -28,6 +32,8 @@ public:
 
   /// With the port filled in.
   const std::string &address() const;
+  /// Empty if there is no dashboard.
+  std::string dashboardUrl() const;
 
 private:
   struct Parts;

@@ -2,12 +2,13 @@
 
 #include "proto/wire/Bytes.h"
 #include "proto/wire/Limits.h"
+#include "server/Details.h"
+#include "server/Listings.h"
 #include "server/Presentation.h"
 #include "server/Report.h"
+#include "server/Transfer.h"
 #include "server/Validation.h"
 #include "server/check/ChangedLoops.h"
-#include "server/history/History.h"
-#include "server/history/Lineage.h"
 #include "storage/Modules.h"
 #include "storage/Results.h"
 #include "storage/Runs.h"
@@ -174,7 +175,7 @@ grpc::Status TrackerService::Compare(Context *context, const v1::CompareRequest 
                                      v1::Comparison *response) {
   return withArchive(*context, [&](Archive &stored) {
     v1::Run next = stored.runner.findComplete(request->new_());
-    v1::Run base = request->base().empty() ? baselineOf(stored.database, next)
+    v1::Run base = request->base().empty() ? stored.historian.baselineOf(next)
                                            : stored.runner.findComplete(request->base());
     *response = stored.comparer.compare(base, next, *request);
     if (!request->check() || !request->page_token().empty())
@@ -194,7 +195,51 @@ grpc::Status TrackerService::GetHistory(Context *context, const v1::HistoryReque
     std::optional<v1::Run> tip;
     if (!request->run().empty())
       tip = stored.runner.findComplete(request->run());
-    *response = makeHistory(stored.database, stored.comparer, *request, tip);
+    *response = stored.historian.history(*request, tip);
+  });
+}
+
+grpc::Status TrackerService::GetRivals(Context *context, const v1::RunRequest *request,
+                                       v1::Rivals *response) {
+  return withArchive(*context, [&](Archive &stored) {
+    *response = describeRivals(stored.database, stored.historian,
+                               stored.runner.findComplete(request->run()));
+  });
+}
+
+grpc::Status TrackerService::GetLoop(Context *context, const v1::LoopRequest *request,
+                                     v1::LoopDetail *response) {
+  return withArchive(*context, [&](Archive &stored) {
+    std::optional<v1::Run> base;
+    if (!request->base().empty())
+      base = stored.runner.findComplete(request->base());
+    *response = describeLoop(stored.database, *stored.historian.catalog(), *request,
+                             stored.runner.findComplete(request->run()), base);
+  });
+}
+
+grpc::Status TrackerService::GetListings(Context *context, const v1::ListingRequest *request,
+                                         v1::Listings *response) {
+  return withArchive(*context, [&](Archive &stored) {
+    *response = listLoops(stored.database, dispatcher, jobs,
+                          stored.runner.findComplete(request->run()), *request);
+  });
+}
+
+grpc::Status TrackerService::ExportRun(Context *context, const v1::RunRequest *request,
+                                       grpc::ServerWriter<v1::RunRecord> *writer) {
+  return withArchive(*context, [&](Archive &stored) {
+    exportRun(stored.database, stored.runner.findComplete(request->run()),
+              [&](const v1::RunRecord &record) { return writer->Write(record); });
+  });
+}
+
+grpc::Status TrackerService::ImportRun(Context *context, grpc::ServerReader<v1::RunRecord> *reader,
+                                       v1::Run *response) {
+  return withArchive(*context, [&](Archive &stored) {
+    *response =
+        importRun(stored.database, [&](v1::RunRecord &record) { return reader->Read(&record); });
+    stored.historian.record(*response);
   });
 }
 

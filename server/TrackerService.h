@@ -6,7 +6,7 @@
 #include "server/Gate.h"
 #include "server/Runner.h"
 #include "server/check/Probe.h"
-#include "server/compare/Comparer.h"
+#include "server/history/History.h"
 
 namespace scevtrack::server {
 
@@ -46,17 +46,29 @@ public:
                        v1::Comparison *response) override;
   grpc::Status GetHistory(Context *context, const v1::HistoryRequest *request,
                           v1::History *response) override;
+  grpc::Status GetRivals(Context *context, const v1::RunRequest *request,
+                         v1::Rivals *response) override;
+  grpc::Status GetLoop(Context *context, const v1::LoopRequest *request,
+                       v1::LoopDetail *response) override;
+  grpc::Status GetListings(Context *context, const v1::ListingRequest *request,
+                           v1::Listings *response) override;
+  grpc::Status ExportRun(Context *context, const v1::RunRequest *request,
+                         grpc::ServerWriter<v1::RunRecord> *writer) override;
+  grpc::Status ImportRun(Context *context, grpc::ServerReader<v1::RunRecord> *reader,
+                         v1::Run *response) override;
   grpc::Status Probe(Context *context, ProbeStream *stream) override;
 
 private:
   /// The parts that need a database.
   struct Archive {
     Archive(const std::filesystem::path &path, Dispatcher &dispatcher)
-        : database(path), runner(database, dispatcher), comparer(database) {}
+        : database(path), comparer(database), historian(database, comparer),
+          runner(database, dispatcher, [this](const v1::Run &run) { historian.record(run); }) {}
 
     storage::Database database;
-    Runner runner;
     Comparer comparer;
+    Historian historian;
+    Runner runner;
   };
 
   grpc::Status withArchive(const Context &context, const std::function<void(Archive &)> &handler);

@@ -14,8 +14,8 @@ public:
       : connection(connection), find(connection, "SELECT id FROM answers WHERE digest = ?"),
         insertAnswers(connection,
                       "INSERT INTO answers (digest, functions, loops, exact, constant_max, "
-                      "symbolic_max, predicated, value_count, recurrences, packed) "
-                      "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"),
+                      "symbolic_max, predicated, bounded, value_count, recurrences, packed) "
+                      "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"),
         insertLoop(connection,
                    "INSERT INTO loops VALUES "
                    "(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)") {}
@@ -30,8 +30,8 @@ public:
     v1::Totals totals = totalsOf(module);
     insertAnswers
         .with(Blob{digest}, totals.functions(), totals.loops(), totals.exact(),
-              totals.constant_max(), totals.symbolic_max(), totals.predicated(), totals.values(),
-              totals.recurrences(), Blob{result.answers()})
+              totals.constant_max(), totals.symbolic_max(), totals.predicated(), totals.bounded(),
+              totals.values(), totals.recurrences(), Blob{result.answers()})
         .execute();
     int64_t id = connection.getLastInsertRowid();
     uint32_t position = 0;
@@ -92,7 +92,7 @@ private:
 std::string selectResults(const char *condition) {
   return fmt::format(
       "SELECT results.*, path, functions, loops, exact, constant_max, symbolic_max, "
-      "predicated, value_count, recurrences FROM results "
+      "predicated, bounded, value_count, recurrences FROM results "
       "JOIN paths ON paths.id = path_id LEFT JOIN answers ON answers.id = answers_id "
       "WHERE run_id = ? AND {}",
       condition);
@@ -101,6 +101,7 @@ std::string selectResults(const char *condition) {
 StoredResult resultFrom(const Query &row) {
   StoredResult result;
   result.position = row["position"].getUInt();
+  result.discovered = row["discovered"].getInt() != 0;
   result.moduleId = row["module_id"].getInt64();
   result.answersId = row["answers_id"].getInt64();
   v1::ModuleResult &module = result.module;
@@ -125,6 +126,7 @@ StoredResult resultFrom(const Query &row) {
   totals.set_constant_max(row["constant_max"].getUInt());
   totals.set_symbolic_max(row["symbolic_max"].getUInt());
   totals.set_predicated(row["predicated"].getUInt());
+  totals.set_bounded(row["bounded"].getUInt());
   totals.set_values(row["value_count"].getUInt());
   totals.set_recurrences(row["recurrences"].getUInt());
   return result;
@@ -226,12 +228,33 @@ std::vector<LoopPlace> findLoops(Database &database, uint32_t runId, const LoopF
 std::optional<StoredResult> findResult(Database &database, uint32_t runId,
                                        const std::string &path) {
   std::optional<StoredResult> result;
-  database.read([&](SQLite::Database &connection) {
-    Query select(connection, selectResults("path = ?"));
-    if (select.with(runId, path).step())
-      result = resultFrom(select);
-  });
+  forEachResultAt(database, std::span(&runId, 1), path,
+                  [&](size_t, std::optional<StoredResult> &found) {
+                    result = std::move(found);
+                    return false;
+                  });
   return result;
+}
+
+void forEachResultAt(Database &database, std::span<const uint32_t> runIds, const std::string &path,
+                     const std::function<bool(size_t, std::optional<StoredResult> &)> &visit) {
+  database.read([&](SQLite::Database &connection) {
+    // Searching reads all of a run's rows, but from run to run a module rarely changes its
+    // position.
+    Query peek(connection, selectResults("position = ? AND path = ?"));
+    Query search(connection, selectResults("path_id = (SELECT id FROM paths WHERE path = ?)"));
+    uint32_t position = 0;
+    for (size_t i = 0; i < runIds.size(); ++i) {
+      std::optional<StoredResult> result;
+      if (peek.with(runIds[i], position, path).step())
+        result = resultFrom(peek);
+      else if (search.with(runIds[i], path).step())
+        result = resultFrom(search);
+      position = result ? result->position : position;
+      if (!visit(i, result))
+        break;
+    }
+  });
 }
 
 void forEachResult(Database &database, uint32_t runId, uint32_t firstPosition,
@@ -253,6 +276,56 @@ std::string packedAnswers(Database &database, int64_t answersId) {
     packed = find["packed"].getString();
   });
   return packed;
+}
+
+v1::Rivals::Rival countAgreement(Database &database, uint32_t ownId, uint32_t rivalId) {
+  v1::Rivals::Rival rival;
+  database.read([&](SQLite::Database &connection) {
+    Query select(connection, R"sql(
+      WITH pairs AS MATERIALIZED (
+        SELECT a.answers_id AS own_id, b.answers_id AS rival_id
+        FROM results a JOIN results b USING (path_id) WHERE a.run_id = ? AND b.run_id = ?
+      )
+      SELECT count(*) AS loops, count(own.exact) AS own, count(rival.exact) AS rival,
+             sum(own.exact NOT NULL AND rival.exact NOT NULL) AS both
+      FROM pairs CROSS JOIN loops own ON own.answers_id = own_id
+      CROSS JOIN loops rival ON rival.answers_id = rival_id AND rival.position = own.position
+      WHERE rival.id = own.id AND rival.function = own.function)sql");
+    select.with(ownId, rivalId).step();
+    rival.set_exact_in_both(select["both"].getUInt());
+    rival.set_exact_only_in_own(select["own"].getUInt() - rival.exact_in_both());
+    rival.set_exact_only_in_rival(select["rival"].getUInt() - rival.exact_in_both());
+    rival.set_exact_in_neither(select["loops"].getUInt() - select["own"].getUInt() -
+                               rival.exact_only_in_rival());
+  });
+  return rival;
+}
+
+std::optional<uint32_t> latestCheckLike(Database &database, uint32_t runId) {
+  std::optional<uint32_t> found;
+  database.read([&](SQLite::Database &connection) {
+    found = Query(connection, R"sql(
+      SELECT b.id FROM runs a JOIN runs b USING (corpus_digest, engine, engine_version, engine_build)
+      WHERE a.id = ? AND b.state = 'COMPLETE' AND instr(b.options, '"check":')
+        AND b.options -> 'check' NOT NULL AND b.options -> 'passes' IS a.options -> 'passes'
+        AND b.options -> 'llvm_options' IS a.options -> 'llvm_options'
+      ORDER BY b.id = a.id DESC, b.id DESC LIMIT 1)sql")
+                .with(runId)
+                .integer();
+  });
+  return found;
+}
+
+std::vector<std::string> moduleDigests(Database &database, uint32_t runId) {
+  std::vector<std::string> digests;
+  database.read([&](SQLite::Database &connection) {
+    Query select(connection,
+                 "SELECT digest FROM results LEFT JOIN modules ON modules.id = module_id "
+                 "WHERE run_id = ? ORDER BY position");
+    for (select.with(runId); select.step();)
+      digests.push_back(select["digest"].getString());
+  });
+  return digests;
 }
 
 std::vector<v1::Report::Reason> countReasons(Database &database, uint32_t runId) {

@@ -1,6 +1,7 @@
 // What became of each module of a run, and the answers, stored by content.
 #pragma once
 
+#include "scevtrack/v1/details.pb.h"
 #include "scevtrack/v1/worker.pb.h"
 #include "storage/Database.h"
 
@@ -32,6 +33,7 @@ void replaceCosts(Database &database, uint32_t runId, std::span<const v1::TaskRe
 
 struct StoredResult {
   uint32_t position = 0;
+  bool discovered = false;
   /// Without its functions.
   v1::ModuleResult module;
   /// Equal ids mean equal content, and equal answers. 0 where there is none.
@@ -47,6 +49,11 @@ struct StoredResult {
 };
 
 std::optional<StoredResult> findResult(Database &database, uint32_t runId, const std::string &path);
+
+/// Visits one module in each of these runs in turn, with the run's index, until `visit` returns
+/// false.
+void forEachResultAt(Database &database, std::span<const uint32_t> runIds, const std::string &path,
+                     const std::function<bool(size_t, std::optional<StoredResult> &)> &visit);
 
 /// Visits a run's modules in order of path, from `firstPosition`, until `visit` returns false.
 void forEachResult(Database &database, uint32_t runId, uint32_t firstPosition,
@@ -70,6 +77,13 @@ struct LoopPlace {
 };
 std::vector<LoopPlace> findLoops(Database &database, uint32_t runId, const LoopFilter &filter,
                                  uint32_t limit);
+
+/// Sets only the four counts of loops.
+v1::Rivals::Rival countAgreement(Database &database, uint32_t ownId, uint32_t rivalId);
+/// As Rivals.check_run.
+std::optional<uint32_t> latestCheckLike(Database &database, uint32_t runId);
+/// By position. Empty for a module without content.
+std::vector<std::string> moduleDigests(Database &database, uint32_t runId);
 
 /// Most frequent first.
 std::vector<v1::Report::Reason> countReasons(Database &database, uint32_t runId);

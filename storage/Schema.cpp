@@ -65,6 +65,7 @@ CREATE TABLE answers (
   constant_max INTEGER NOT NULL,
   symbolic_max INTEGER NOT NULL,
   predicated   INTEGER NOT NULL,
+  bounded      INTEGER NOT NULL,
   value_count  INTEGER NOT NULL,
   recurrences  INTEGER NOT NULL,
   packed       BLOB NOT NULL                -- PackedModule, in a zstd frame
@@ -115,6 +116,45 @@ CREATE TABLE results (
   findings       BLOB,                      -- CheckResult
   PRIMARY KEY (run_id, position)
 ) STRICT, WITHOUT ROWID;
+
+-- What histories show. These rows can be worked out again from the others.
+CREATE TABLE points (
+  run_id  INTEGER NOT NULL,
+  base_id INTEGER NOT NULL,                 -- 0 for the run's totals, otherwise its step from this run
+  project TEXT NOT NULL,                    -- empty for the whole corpus
+  point   BLOB NOT NULL,                    -- Point, without its runs
+  PRIMARY KEY (run_id, base_id, project)
+) STRICT, WITHOUT ROWID;
+CREATE TRIGGER forget_points AFTER DELETE ON runs BEGIN
+  DELETE FROM points WHERE run_id = old.id OR base_id = old.id;
+END;
+
+-- The views are for people's own queries, and have the complete runs alone. Unlike the tables, they
+-- keep their columns from one format to the next.
+CREATE VIEW run_modules AS
+  SELECT run_id, commit_name, branch, date, corpus, engine, path, status, results.error,
+         functions, loops, exact, bounded, constant_max, symbolic_max, predicated, value_count,
+         recurrences, nanoseconds / 1e9 AS seconds, nullif(instructions, 0) AS instructions
+  FROM runs JOIN results ON run_id = runs.id JOIN paths ON paths.id = path_id
+  LEFT JOIN answers ON answers.id = answers_id
+  WHERE state = 'COMPLETE' AND status != 'SKIPPED';
+
+CREATE VIEW run_totals AS
+  SELECT run_id, commit_name, branch, date, corpus, engine, count(*) AS modules,
+         sum(status != 'OK') AS failed_modules, sum(functions) AS functions, sum(loops) AS loops,
+         sum(exact) AS exact, sum(bounded) AS bounded, sum(constant_max) AS constant_max,
+         sum(symbolic_max) AS symbolic_max, sum(predicated) AS predicated,
+         sum(value_count) AS value_count, sum(recurrences) AS recurrences, sum(seconds) AS seconds,
+         sum(instructions) AS instructions
+  FROM run_modules GROUP BY run_id;
+
+CREATE VIEW run_loops AS
+  SELECT run_id, commit_name, branch, date, corpus, engine, path, function, loops.id AS loop_id,
+         header, depth, file, line, exact, exact_hash, constant_max, symbolic_max, trip_multiple,
+         rule, reason, blame, shape, size
+  FROM runs JOIN results ON run_id = runs.id JOIN paths ON paths.id = path_id
+  JOIN loops USING (answers_id)
+  WHERE state = 'COMPLETE';
 )sql";
 
 } // namespace

@@ -18,6 +18,7 @@ enum ExitStatus : uint8_t {
 };
 
 inline constexpr const char *defaultAddress = "127.0.0.1:50151";
+inline constexpr const char *defaultHttpAddress = "127.0.0.1:50152";
 
 struct Arguments {
   std::string database;
@@ -47,7 +48,15 @@ struct Arguments {
   std::optional<unsigned> limit;
   std::optional<unsigned> maxValues;
   unsigned projectDepth = 1;
+  std::string project;
   bool markdown = false;
+  bool csv = false;
+  std::string html;
+  std::string waivers;
+  bool printWaivers = false;
+  /// Of an export.
+  std::string format = "run";
+  std::string order;
 
   std::string figure;
   std::string loop;
@@ -69,6 +78,8 @@ struct Arguments {
   std::string llvmTools;
 
   std::string listen = defaultAddress;
+  std::string http;
+  bool noBrowser = false;
 };
 
 } // namespace scevtrack::cli

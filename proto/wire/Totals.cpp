@@ -21,6 +21,8 @@ v1::Totals totalsOf(const v1::ModuleResult &module) {
       totals.set_constant_max(totals.constant_max() + loop.has_constant_max());
       totals.set_symbolic_max(totals.symbolic_max() + loop.has_symbolic_max());
       totals.set_predicated(totals.predicated() + loop.has_predicated());
+      totals.set_bounded(totals.bounded() + (!loop.has_exact() &&
+                                             (loop.has_constant_max() || loop.has_symbolic_max())));
       totals.set_values(totals.values() + loop.value_count());
       totals.set_recurrences(totals.recurrences() + loop.recurrence_count());
     }
@@ -36,6 +38,7 @@ void accumulate(v1::Totals &sum, const v1::Totals &part) {
   sum.set_constant_max(sum.constant_max() + part.constant_max());
   sum.set_symbolic_max(sum.symbolic_max() + part.symbolic_max());
   sum.set_predicated(sum.predicated() + part.predicated());
+  sum.set_bounded(sum.bounded() + part.bounded());
   sum.set_values(sum.values() + part.values());
   sum.set_recurrences(sum.recurrences() + part.recurrences());
   sum.set_analysis_seconds(sum.analysis_seconds() + part.analysis_seconds());

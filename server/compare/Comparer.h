@@ -11,6 +11,8 @@
 
 namespace scevtrack::server {
 
+class ChangeIndex;
+
 /// Thread-safe.
 class Comparer {
 public:
@@ -18,19 +20,18 @@ public:
 
   v1::Comparison compare(const v1::Run &base, const v1::Run &next,
                          const v1::CompareRequest &request);
-  /// The totals and the default gate, without changes or the parts of the cost.
-  v1::Comparison summarise(const v1::Run &base, const v1::Run &next);
+  /// The summary, the cost and the default gate: under "" for the corpus, and for each tracked
+  /// project.
+  std::map<std::string, v1::Step> summarise(const v1::Run &base, const v1::Run &next);
 
 private:
-  class Index;
-
-  std::shared_ptr<const Index> indexFor(const v1::Run &base, const v1::Run &next,
-                                        unsigned projectDepth);
+  std::shared_ptr<const ChangeIndex> indexFor(const v1::Run &base, const v1::Run &next,
+                                              unsigned projectDepth);
 
   storage::Database &database;
   std::mutex mutex;
   /// The latest first. Complete runs never change and their ids are never reused.
-  std::list<std::shared_ptr<const Index>> recent;
+  std::list<std::shared_ptr<const ChangeIndex>> recent;
 };
 
 } // namespace scevtrack::server

@@ -3,7 +3,6 @@
 #include "proto/wire/Limits.h"
 #include "proto/wire/Meters.h"
 #include "proto/wire/Totals.h"
-#include "server/Projects.h"
 #include "server/compare/CostRules.h"
 #include "server/compare/Movers.h"
 #include "storage/Runs.h"
@@ -68,7 +67,7 @@ public:
   }
 
   Tally weigh(const ModulePair &pair) const {
-    const auto &[base, next] = pair;
+    const auto &[base, next, functions] = pair;
     if (inInstructions)
       return {{static_cast<double>(base.module.instructions()),
                static_cast<double>(next.module.instructions())},
@@ -113,6 +112,10 @@ void setFigures(Message &message, const Tally &tally, const Ruling &ruling) {
     message.mutable_interval()->set_low(ruling.interval->low);
     message.mutable_interval()->set_high(ruling.interval->high);
   }
+  if (ruling.band) {
+    message.mutable_band()->set_low(ruling.band->low);
+    message.mutable_band()->set_high(ruling.band->high);
+  }
 }
 
 void listParts(const std::map<std::string, Tally> &tallies, Evidence evidence, Extent extent,
@@ -137,7 +140,7 @@ void listParts(const std::map<std::string, Tally> &tallies, Evidence evidence, E
 } // namespace
 
 v1::Cost judgeCost(storage::Database &database, const v1::Run &base, const v1::Run &next,
-                   std::span<const ModulePair> modules, unsigned projectDepth) {
+                   std::span<const ModulePair> modules, Depths depths) {
   v1::Cost cost;
   for (const ModulePair &pair : modules) {
     cost.set_base_seconds(cost.base_seconds() + pair.base.module.analysis_seconds());
@@ -161,7 +164,8 @@ v1::Cost judgeCost(storage::Database &database, const v1::Run &base, const v1::R
     corpus += tally;
     if (!pair.edited())
       unedited += tally;
-    byProject[projectOf(pair.path(), projectDepth)] += tally;
+    for (const std::string &project : depths.projectsOf(pair.path()))
+      byProject[project] += tally;
     byModule[pair.path()] = std::move(tally);
   }
 

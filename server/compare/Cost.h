@@ -1,13 +1,14 @@
 // The verdicts on what two runs cost.
 #pragma once
 
+#include "server/Projects.h"
 #include "server/compare/ModuleDiff.h"
 
 namespace scevtrack::server {
 
-/// `modules` are those that both runs analysed.
+/// `modules` are those that both runs analysed, with their `functions`.
 v1::Cost judgeCost(storage::Database &database, const v1::Run &base, const v1::Run &next,
-                   std::span<const ModulePair> modules, unsigned projectDepth);
+                   std::span<const ModulePair> modules, Depths depths);
 
 /// Leaves only what concerns the corpus as a whole.
 void clearParts(v1::Cost &cost);

@@ -10,6 +10,10 @@ namespace {
 
 using v1::Cost;
 
+/// A busy neighbour on the same core can slow a thread's CPU time by well over half.
+constexpr double grossFactor = 2;
+constexpr double grossSeconds = 0.25;
+
 std::string percent(double share) { return fmt::format("{:.3g}%", 100 * share); }
 
 Cost::Verdict directionOf(const Sample &cost) {
@@ -30,16 +34,18 @@ Ruling ruleOnCounts(Evidence evidence, Extent extent, const Tally &tally) {
   double floor = floorOf(extent, evidence, tally.total.base);
   double noise = deviations * typicalChange(tally.samples);
   double size = std::abs(tally.total.change());
-  if (size <= floor)
-    return {Cost::UNCHANGED, "within the floor of " + percent(floor)};
-  if (size <= noise)
-    return {Cost::INCONCLUSIVE,
-            fmt::format("over the floor of {}, but earlier runs move by up to {} from one to the "
-                        "next; a larger corpus is steadier",
-                        percent(floor), percent(noise))};
-  return {directionOf(tally.total),
-          fmt::format("over the floor of {}{}", percent(floor),
-                      noise > floor ? " and the noise of " + percent(noise) : "")};
+  Ruling ruling{Cost::UNCHANGED, "within the floor of " + percent(floor)};
+  if (size > std::max(floor, noise))
+    ruling = {directionOf(tally.total),
+              fmt::format("over the floor of {}{}", percent(floor),
+                          noise > floor ? " and the noise of " + percent(noise) : "")};
+  else if (size > floor)
+    ruling = {Cost::INCONCLUSIVE,
+              fmt::format("over the floor of {}, but earlier runs move by up to {} from one to the "
+                          "next; a larger corpus is steadier",
+                          percent(floor), percent(noise))};
+  ruling.band = {-std::max(floor, noise), std::max(floor, noise)};
+  return ruling;
 }
 
 Ruling ruleOnRounds(const Tally &tally, size_t peers) {
@@ -52,11 +58,13 @@ Ruling ruleOnRounds(const Tally &tally, size_t peers) {
   std::string evidence =
       fmt::format("{:+.2f}% to {:+.2f}% with 99% confidence, from {} paired rounds",
                   100 * interval.low, 100 * interval.high, tally.samples.size());
+  Interval band{-floor, floor};
   if (interval.low > floor || interval.high < -floor)
-    return {interval.low > floor ? Cost::REGRESSED : Cost::IMPROVED, evidence, interval};
+    return {interval.low > floor ? Cost::REGRESSED : Cost::IMPROVED, evidence, interval, band};
   if (interval.low > -negligible && interval.high < negligible)
-    return {Cost::UNCHANGED, evidence, interval};
-  return {Cost::INCONCLUSIVE, evidence + "; use more --rounds, or --meter callgrind", interval};
+    return {Cost::UNCHANGED, evidence, interval, band};
+  return {Cost::INCONCLUSIVE, evidence + "; use more --rounds, or --meter callgrind", interval,
+          band};
 }
 
 bool exceeds(double less, double more, double factor, double amount) {
@@ -82,16 +90,19 @@ Ruling rule(Evidence evidence, Extent extent, const Tally &tally, size_t peers) 
     return ruleOnRounds(tally, peers);
   if (evidence != Evidence::SeparateTimes)
     return ruleOnCounts(evidence, extent, tally);
+  double least = grossSeconds / tally.total.base;
+  Interval band{-std::clamp(least, 1 - 1 / grossFactor, 1.0), std::max(least, grossFactor - 1)};
   if (isGross(tally.total, /*inInstructions=*/false))
-    return {directionOf(tally.total), "far beyond the noise between runs"};
-  return {Cost::INCONCLUSIVE, "times from separate runs are noisy; for a verdict, use `scevtrack "
-                              "pair`, or run both with --meter callgrind"};
+    return {directionOf(tally.total), "far beyond the noise between runs", std::nullopt, band};
+  return {Cost::INCONCLUSIVE,
+          "times from separate runs are noisy; for a verdict, use `scevtrack "
+          "pair`, or run both with --meter callgrind",
+          std::nullopt, band};
 }
 
 bool isGross(const Sample &cost, bool inInstructions) {
-  // A busy neighbour on the same core can slow a thread's CPU time by well over half.
   auto [less, more] = std::minmax(cost.base, cost.next);
-  return exceeds(less, more, 2, inInstructions ? 1e9 : 0.25);
+  return exceeds(less, more, grossFactor, inInstructions ? 1e9 : grossSeconds);
 }
 
 bool isBlowUp(const Sample &cost, bool inInstructions, bool edited) {

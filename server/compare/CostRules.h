@@ -35,6 +35,8 @@ struct Ruling {
   v1::Cost::Verdict verdict = v1::Cost::INCONCLUSIVE;
   std::string explanation;
   std::optional<Interval> interval = std::nullopt;
+  /// The changes that would be neither REGRESSED nor IMPROVED.
+  std::optional<Interval> band = std::nullopt;
 };
 
 /// `peers` is the number of parts of this extent that are judged at once. They share one risk.

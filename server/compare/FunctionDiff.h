@@ -20,6 +20,9 @@ public:
   /// The number of loops on either side.
   size_t size() const { return loops.size(); }
   bool isOnBothSides(size_t loop) const { return loops[loop].base && loops[loop].next; }
+  const Match &match(size_t loop) const { return loops[loop]; }
+  const FunctionView &baseView() const { return base; }
+  const FunctionView &nextView() const { return next; }
   Verdicts judge(size_t loop);
   /// Fills in the function, the loop's two sides and its changed values.
   void describe(size_t loop, size_t maxValues, v1::Change &change);

@@ -12,6 +12,8 @@ namespace scevtrack::server {
 struct ModulePair {
   storage::StoredResult base;
   storage::StoredResult next;
+  /// Which function is which, once the two sides' answers have been found to differ.
+  std::vector<Match> functions;
 
   bool inBase() const { return base.module.status() != v1::PENDING; }
   bool inNext() const { return next.module.status() != v1::PENDING; }
@@ -54,6 +56,7 @@ public:
 
   /// The number of functions on either side.
   size_t size() const { return functions.size(); }
+  const std::vector<Match> &matches() const { return functions; }
   /// The result must not outlive this object.
   FunctionDiff function(size_t index) const {
     const Match &match = functions[index];

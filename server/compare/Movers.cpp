@@ -39,7 +39,7 @@ public:
 
   /// Those that both runs have.
   std::vector<Mover> functionsOf(const ModulePair &pair) const {
-    const auto &[base, next] = pair;
+    const auto &[base, next, functions] = pair;
     std::vector<Mover> movers;
     if (!next.packedPipeline.empty()) {
       for (const auto &[name, cost] :
@@ -50,13 +50,10 @@ public:
       for (int i = 0; i < next.costs.nanoseconds_size(); ++i)
         movers.push_back({&pair, {costOf(base, i), costOf(next, i)}, static_cast<size_t>(i)});
     } else {
-      answers::Module after = answersOf(next);
-      for (const Match &match : matchFunctions(answersOf(base), after))
+      for (const Match &match : functions)
         if (match.base && match.next)
-          movers.push_back({&pair,
-                            {costOf(base, *match.base), costOf(next, *match.next)},
-                            0,
-                            partFor(after[*match.next])});
+          movers.push_back(
+              {&pair, {costOf(base, *match.base), costOf(next, *match.next)}, *match.next});
     }
     return movers;
   }
@@ -73,11 +70,12 @@ public:
   /// Adds the `count` that moved most.
   void list(std::vector<Mover> movers, size_t count,
             google::protobuf::RepeatedPtrField<v1::Cost::Part> &out) const {
-    std::ranges::stable_sort(movers, std::greater(), [](const Mover &mover) {
-      return std::abs(mover.cost.next - mover.cost.base);
+    count = std::min(count, movers.size());
+    std::ranges::partial_sort(movers, movers.begin() + count, {}, [](const Mover &mover) {
+      return std::tuple(-std::abs(mover.cost.next - mover.cost.base), mover.module, mover.index);
     });
     std::map<const ModulePair *, answers::Module> opened;
-    for (const Mover &mover : std::span(movers).first(std::min(count, movers.size()))) {
+    for (const Mover &mover : std::span(movers).first(count)) {
       if (!mover.named && !opened.contains(mover.module))
         opened[mover.module] = answersOf(mover.module->next);
       v1::Cost::Part &part = *out.Add() =
@@ -107,7 +105,7 @@ private:
 
 void listPasses(const Finder &finder, std::span<const ModulePair> modules, v1::Cost &cost) {
   std::map<std::string, Sample> passes;
-  for (const auto &[base, next] : modules)
+  for (const auto &[base, next, functions] : modules)
     for (const auto &[name, share] :
          finder.join(base.pipeline().passes(), next.pipeline().passes()))
       passes[name] += share;

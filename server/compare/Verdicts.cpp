@@ -4,6 +4,8 @@
 
 #include <fmt/format.h>
 
+#include <bit>
+
 namespace scevtrack::server {
 namespace {
 
@@ -35,32 +37,32 @@ Verdicts Verdicts::named(const std::string &name) {
 }
 
 Verdicts Verdicts::withDirection(v1::Direction direction) {
-  Verdicts verdicts;
-  for (const Field *field : everyVerdict().fields())
-    if (field->options().GetExtension(v1::direction) == direction)
-      verdicts.add(field->number());
-  return verdicts;
+  static const auto sets = [] {
+    std::array<Verdicts, v1::Direction_ARRAYSIZE> all;
+    for (const Field *field : everyVerdict().fields())
+      all[field->options().GetExtension(v1::direction)].add(field->number());
+    return all;
+  }();
+  return sets[direction];
 }
 
 v1::Direction Verdicts::direction() const {
-  static const Verdicts losses = withDirection(v1::LOSS);
-  static const Verdicts gains = withDirection(v1::GAIN);
-  if ((*this & losses).any())
+  if ((*this & withDirection(v1::LOSS)).any())
     return v1::LOSS;
-  return (*this & gains).any() ? v1::GAIN : v1::NEUTRAL;
+  return (*this & withDirection(v1::GAIN)).any() ? v1::GAIN : v1::NEUTRAL;
 }
 
-int Verdicts::rank() const { return any() ? fields().front()->index() : -1; }
+int Verdicts::rank() const {
+  const google::protobuf::Descriptor &summary = *v1::Summary::descriptor();
+  for (int i = 0; i < summary.field_count(); ++i)
+    if (bits >> summary.field(i)->number() & 1)
+      return i;
+  return -1;
+}
 
 void Verdicts::appendNames(google::protobuf::RepeatedPtrField<std::string> &names) const {
   for (const Field *field : fields())
     *names.Add() = field->name();
-}
-
-void Verdicts::countIn(v1::Summary &summary) const {
-  const google::protobuf::Reflection &reflection = *v1::Summary::GetReflection();
-  for (const Field *field : fields())
-    reflection.SetUInt32(&summary, field, reflection.GetUInt32(summary, field) + 1);
 }
 
 /// In the order of their declaration.
@@ -71,6 +73,28 @@ std::vector<const Field *> Verdicts::fields() const {
     if (bits >> summary.field(i)->number() & 1)
       members.push_back(summary.field(i));
   return members;
+}
+
+void VerdictCounts::add(Verdicts verdicts) {
+  for (uint64_t bits = verdicts.bits; bits != 0; bits &= bits - 1)
+    ++counts[std::countr_zero(bits)];
+}
+
+v1::Summary VerdictCounts::summary() const {
+  v1::Summary summary;
+  for (const Field *field : everyVerdict().fields())
+    v1::Summary::GetReflection()->SetUInt32(&summary, field, counts[field->number()]);
+  return summary;
+}
+
+void VerdictCounts::appendTo(google::protobuf::RepeatedPtrField<v1::Comparison::Count> &out) const {
+  for (const Field *field : everyVerdict().fields())
+    if (counts[field->number()] > 0) {
+      v1::Comparison::Count &count = *out.Add();
+      count.set_verdict(field->name());
+      count.set_direction(Verdicts{field->number()}.direction());
+      count.set_changes(counts[field->number()]);
+    }
 }
 
 } // namespace scevtrack::server

@@ -4,6 +4,8 @@
 
 #include "scevtrack/v1/comparison.pb.h"
 
+#include <array>
+
 namespace scevtrack::server {
 
 /// A field number of Summary, such as v1::Summary::kExactLostFieldNumber.
@@ -35,9 +37,10 @@ public:
   /// Sorts losses first, the gravest ahead, then gains.
   int rank() const;
   void appendNames(google::protobuf::RepeatedPtrField<std::string> &names) const;
-  void countIn(v1::Summary &summary) const;
 
 private:
+  friend class VerdictCounts;
+
   static Verdicts fromBits(uint64_t bits) {
     Verdicts verdicts;
     verdicts.bits = bits;
@@ -46,6 +49,19 @@ private:
   std::vector<const google::protobuf::FieldDescriptor *> fields() const;
 
   uint64_t bits = 0;
+};
+
+/// How many changes have each verdict.
+class VerdictCounts {
+public:
+  void add(Verdicts verdicts);
+
+  v1::Summary summary() const;
+  /// Only those that occur.
+  void appendTo(google::protobuf::RepeatedPtrField<v1::Comparison::Count> &out) const;
+
+private:
+  std::array<uint32_t, 64> counts{};
 };
 
 } // namespace scevtrack::server

@@ -1,7 +1,5 @@
 #include "server/history/Lineage.h"
 
-#include "proto/wire/Error.h"
-
 #include <queue>
 #include <set>
 #include <unordered_set>
@@ -105,20 +103,6 @@ std::vector<Lineage::Link> Lineage::links() const {
     ordered.insert(ordered.end(), chain.rbegin(), chain.rend());
   }
   return ordered;
-}
-
-v1::Run baselineOf(storage::Database &database, const v1::Run &run) {
-  if (run.has_partner() && run.partner() < run.id())
-    if (std::optional<v1::Run> partner = storage::findRun(database, run.partner()))
-      return *partner;
-  Lineage lineage(run, storage::completeRuns(database), storage::loadAncestry(database));
-  if (const v1::Run *baseline = lineage.baselineOf(run))
-    return *baseline;
-  throw Error(
-      Error::NotFound,
-      "no known ancestor of '{}' has a run with engine '{}' and the same workload; name the "
-      "base, or record ancestors with `run --git` or --parent",
-      run.labels().commit(), run.options().engine());
 }
 
 } // namespace scevtrack::server

@@ -36,7 +36,4 @@ private:
   std::unordered_map<std::string_view, size_t> generations;
 };
 
-/// The default base of a comparison. Throws if there is none.
-v1::Run baselineOf(storage::Database &database, const v1::Run &run);
-
 } // namespace scevtrack::server

@@ -41,9 +41,7 @@ public:
   }
 
   /// False once all the loops have been followed to where they appeared.
-  bool stepBackTo(const v1::Run &older) {
-    std::optional<storage::StoredResult> before =
-        storage::findResult(database, older.id(), result.module.path());
+  bool stepBackTo(const v1::Run &older, std::optional<storage::StoredResult> &before) {
     // A run that failed on the module says nothing about its loops.
     if (before && before->module.status() != v1::OK)
       return true;
@@ -128,13 +126,18 @@ void followLoops(storage::Database &database, std::span<const v1::Run *const> ch
     throw Error(Error::InvalidArgument,
                 "more than {} loops fit; choose with --function, --loop or --path", mostLoops);
 
+  std::vector<uint32_t> olderIds;
+  std::transform(std::next(newest), chain.rend(), std::back_inserter(olderIds),
+                 [](const v1::Run *run) { return run->id(); });
   for (auto place = places.begin(); place != places.end();) {
     const std::string &path = place->path;
     Trail trail(database, **newest, path, request.values());
     for (; place != places.end() && place->path == path; ++place)
       trail.follow(place->position, *history.add_loops());
-    for (auto older = std::next(newest); older != chain.rend() && trail.stepBackTo(**older);)
-      ++older;
+    storage::forEachResultAt(database, olderIds, path,
+                             [&](size_t i, std::optional<storage::StoredResult> &before) {
+                               return trail.stepBackTo(*newest[i + 1], before);
+                             });
   }
   for (v1::LoopHistory &loop : *history.mutable_loops())
     std::reverse(loop.mutable_events()->pointer_begin(), loop.mutable_events()->pointer_end());

@@ -15,6 +15,14 @@ def pytest_addoption(parser):
     parser.addoption("--build", default=Path(__file__).parents[2] / "build", type=Path)
     parser.addoption("--inputs", action="append", default=[], type=Path,
                      help="a further folder of IR to hold against LLVM's own answers")
+    parser.addoption("--postgres", type=Path,
+                     help="PostgreSQL's bitcode, to browse under LLVM 16, 19, 22 and native")
+
+
+def pytest_configure(config):
+    sys.path.append(str(config.getoption("--build").resolve() / "python"))
+    tools = Path(__file__).resolve().parents[2] / "build/tools/bin"
+    os.environ["PATH"] += f"{os.pathsep}{tools}"
 
 
 class Cli:

@@ -17,12 +17,15 @@ ExitStatus show(const Arguments &arguments);
 ExitStatus listRuns(const Arguments &arguments);
 ExitStatus deleteRuns(const Arguments &arguments);
 ExitStatus extract(const Arguments &arguments);
+ExitStatus exportRun(const Arguments &arguments);
+ExitStatus importRun(const Arguments &arguments);
 ExitStatus buildCorpus(const Arguments &arguments);
 ExitStatus addEngine(const Arguments &arguments);
 ExitStatus freezeEngine(const Arguments &arguments);
 ExitStatus listEngines(const Arguments &arguments);
 ExitStatus removeEngine(const Arguments &arguments);
 ExitStatus serve(const Arguments &arguments);
+ExitStatus dashboard(const Arguments &arguments);
 ExitStatus work(const Arguments &arguments);
 
 } // namespace scevtrack::cli

@@ -92,6 +92,7 @@ ExitStatus history(const Arguments &arguments) {
   request.set_function(arguments.function);
   request.set_loop(arguments.loop);
   request.set_path_prefix(arguments.pathPrefix);
+  request.set_project(arguments.project);
   request.set_values(arguments.values);
 
   v1::History response = client.call(&Client::Stub::GetHistory, request);

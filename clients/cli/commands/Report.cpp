@@ -1,5 +1,6 @@
 #include "clients/cli/Client.h"
 #include "clients/cli/commands/Commands.h"
+#include "clients/cli/commands/Html.h"
 #include "clients/cli/output/Answers.h"
 #include "clients/cli/output/Findings.h"
 #include "clients/cli/output/Text.h"
@@ -107,6 +108,8 @@ ExitStatus report(const Arguments &arguments) {
   request.set_clusters(arguments.limit.value_or(clustersShown));
   v1::Report response = client.call(&Client::Stub::GetReport, request);
   addCommands(arguments, response);
+  if (!arguments.html.empty())
+    writeHtml(client, arguments, response.run());
   if (arguments.json)
     printJson(response);
   else

@@ -1,9 +1,11 @@
 // The long-running commands.
+#include "clients/cli/Browser.h"
 #include "clients/cli/Client.h"
 #include "clients/cli/Home.h"
 #include "clients/cli/Interrupt.h"
 #include "clients/cli/commands/Commands.h"
 #include "clients/cli/output/Text.h"
+#include "proto/wire/Commands.h"
 #include "proto/wire/Error.h"
 #include "worker/host/WorkerProcess.h"
 
@@ -42,7 +44,32 @@ ExitStatus keepWorking(const host::WorkerSpec &spec) {
   return Success;
 }
 
+server::HttpConfig httpConfigOf(const Arguments &arguments) {
+  std::string database =
+      arguments.database.empty() ? "" : std::filesystem::absolute(arguments.database);
+  return {arguments.http.empty() ? defaultHttpAddress : arguments.http,
+          /*mayMove=*/arguments.http.empty(), shellOption("--db", database)};
+}
+
 } // namespace
+
+ExitStatus dashboard(const Arguments &arguments) {
+  deferInterrupts();
+  server::ServerConfig config{"", server::newToken(),
+                              databasePath(arguments, /*create=*/arguments.database.empty()),
+                              jobsOf(arguments), httpConfigOf(arguments)};
+  server::Server server(config);
+  std::string link = server.dashboardUrl() + "#token=" + config.token;
+  printLine("The dashboard is at {}", link);
+  printLine("Ctrl-C stops it");
+  std::fflush(stdout);
+  std::optional<Browser> browser;
+  if (!arguments.noBrowser)
+    browser.emplace(link);
+  while (!interrupted(100ms)) {
+  }
+  return Success;
+}
 
 ExitStatus serve(const Arguments &arguments) {
   requireLocalAddress(arguments.listen);
@@ -50,8 +77,12 @@ ExitStatus serve(const Arguments &arguments) {
   deferInterrupts();
   server::ServerConfig config{arguments.listen, serverToken(arguments),
                               databasePath(arguments, /*create=*/true), jobsOf(arguments)};
+  if (arguments.http != "off")
+    config.http = httpConfigOf(arguments);
   server::Server server(config);
   printLine("Listening on {}", server.address());
+  if (config.http)
+    printLine("The dashboard is at {}", server.dashboardUrl());
   printLine("The token is in {}", tokenPath(arguments).string());
   std::fflush(stdout);
   while (!interrupted(100ms)) {

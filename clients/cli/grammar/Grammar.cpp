@@ -23,6 +23,8 @@ Grammar::Grammar(Arguments &arguments) : arguments(arguments) {
   defineCheck();
   defineReduce();
   defineStoredRuns();
+  defineTransfer();
+  defineDashboard();
   defineEngine();
   defineCorpus();
   defineServe();

@@ -55,12 +55,15 @@ private:
   void defineCorpus();
 
   // Queries.cpp
+  void addHtml(CLI::App &sub);
   void addComparisonOptions(CLI::App &sub);
   void defineCompare();
   void definePair();
   void defineReport();
   void defineHistory();
   void defineStoredRuns();
+  void defineTransfer();
+  void defineDashboard();
 
   // Operation.cpp
   void defineServe();

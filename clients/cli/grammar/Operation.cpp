@@ -6,10 +6,16 @@
 namespace scevtrack::cli {
 
 void Grammar::defineServe() {
-  CLI::App &serving = addCommand("serve", serve, "Serve the gRPC API", "serve --db team.db");
+  CLI::App &serving =
+      addCommand("serve", serve, "Serve the gRPC API and the dashboard", "serve --db team.db");
   serving.add_option("--listen", arguments.listen, "HOST:PORT on loopback, or unix:PATH")
       ->type_name("ADDR")
       ->capture_default_str();
+  serving
+      .add_option("--http", arguments.http,
+                  std::string("The dashboard's HOST:PORT, or off (default: ") + defaultHttpAddress +
+                      ", or a free port)")
+      ->type_name("ADDR");
   addJobs(serving, "Modules to analyse at once; 0 leaves all to other workers (default: all cores)",
           0);
   addDatabase(serving);

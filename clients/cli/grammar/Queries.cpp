@@ -3,12 +3,23 @@
 
 namespace scevtrack::cli {
 
+void Grammar::addHtml(CLI::App &sub) {
+  sub.add_option("--html", arguments.html, "Also write the dashboard's views of this, as one file")
+      ->type_name("FILE");
+}
+
 void Grammar::addComparisonOptions(CLI::App &sub) {
   addList(sub, "--fail-on", arguments.failOn,
           "Exit 1 on: loss (default), change, cost, never, or verdicts such as exact_lost");
   addList(sub, "--only", arguments.only, "List only these changes: loss, gain, or verdicts");
+  addText(sub, "--project", arguments.project, "List only changes under this folder", "FOLDER");
+  addText(sub, "--function", arguments.function,
+          "List only changes in functions whose name holds this", "TEXT");
+  sub.add_option("--waivers", arguments.waivers,
+                 "Let the losses that this file lists pass the gate")
+      ->type_name("FILE");
   sub.add_option("--limit", arguments.limit,
-                 "Changes to list; 0 for all (default: 30, or all as JSON)")
+                 "Changes to list; 0 for all (default: 30; Markdown 10; HTML 1000; others all)")
       ->type_name("N");
   sub.add_option("--max-values", arguments.maxValues,
                  "Changed values to list for a loop (default: 5)")
@@ -16,8 +27,14 @@ void Grammar::addComparisonOptions(CLI::App &sub) {
   sub.add_flag("--check", arguments.check, "Hold the changed loops' new claims against execution");
   addDepth(sub);
   addClientOptions(sub);
+  addHtml(sub);
   sub.add_flag("--markdown", arguments.markdown, "Print Markdown, to paste into a review")
       ->excludes("--json");
+  sub.add_flag("--csv", arguments.csv, "Print the changes as CSV")
+      ->excludes("--json", "--markdown");
+  sub.add_flag("--print-waivers", arguments.printWaivers,
+               "Print a waiver for each change that fails the gate")
+      ->excludes("--json", "--markdown", "--csv");
 }
 
 void Grammar::defineCompare() {
@@ -60,6 +77,7 @@ void Grammar::defineReport() {
   addRunNames(sub, "RUN", 1);
   sub.add_option("--limit", arguments.limit, "Shapes to list for each reason (default: 3)")
       ->type_name("N");
+  addHtml(sub);
   addRepository(sub);
   addDepth(sub);
   addClientOptions(sub);
@@ -82,6 +100,8 @@ void Grammar::defineHistory() {
           "Follow the loops of modules whose path starts with this", "PREFIX");
   sub.add_flag("--values", arguments.values, "Also list commits that changed only a loop's values");
   addText(sub, "--branch", *arguments.labels.mutable_branch(), "Only runs on this branch", "NAME");
+  addText(sub, "--project", arguments.project, "Count only modules under this folder, 1 or 2 deep",
+          "FOLDER");
   addText(sub, "--corpus", *arguments.labels.mutable_corpus(), "Only runs of this corpus", "NAME");
   sub.add_option("--limit", arguments.limit, "The last N commits (default: 50, or 1000 for loops)")
       ->type_name("N");
@@ -115,6 +135,44 @@ void Grammar::defineStoredRuns() {
       addCommand("delete", deleteRuns, "Delete stored runs", "delete '#3' my-patch");
   addRunNames(deleting, "RUN", -1);
   addClientOptions(deleting);
+}
+
+void Grammar::defineTransfer() {
+  CLI::App &exporting =
+      addCommand("export", exportRun, "Write a run to one file, or its figures for another tool",
+                 "export main -o main.run");
+  addRunNames(exporting, "RUN", 1);
+  exporting.add_option("-o,--output", arguments.output, "The file (default: standard output)")
+      ->type_name("FILE");
+  exporting
+      .add_option("--format", arguments.format, "run (default), csv, lnt, bencher or bencher-v1")
+      ->type_name("FORMAT")
+      ->check(CLI::IsMember({"run", "csv", "lnt", "bencher", "bencher-v1"}).description(""));
+  addText(exporting, "--order", arguments.order,
+          "For lnt, the revision that runs sort by (default: the run's date)", "NUMBER");
+  addDepth(exporting);
+  addRepository(exporting);
+  addDatabase(exporting);
+  addServer(exporting)->excludes("--db");
+  addTokenFile(exporting);
+
+  CLI::App &importing =
+      addCommand("import", importRun, "Store runs that were exported", "import main.run");
+  importing.add_option("FILE", arguments.paths, "From `scevtrack export`; - for standard input")
+      ->type_name("")
+      ->required();
+  addClientOptions(importing);
+}
+
+void Grammar::defineDashboard() {
+  CLI::App &sub = addCommand("dashboard", dashboard, "Open the dashboard on a local database",
+                             "dashboard --db runs.db");
+  sub.add_option("--http", arguments.http,
+                 std::string("HOST:PORT on loopback (default: ") + defaultHttpAddress +
+                     ", or a free port)")
+      ->type_name("ADDR");
+  sub.add_flag("--no-browser", arguments.noBrowser, "Only print the link");
+  addDatabase(sub);
 }
 
 } // namespace scevtrack::cli

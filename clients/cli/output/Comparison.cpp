@@ -50,6 +50,8 @@ void printSummary(const v1::Comparison &comparison) {
   if (comparison.loops_rebounded() > 0)
     printLine("The losses of {} follow from an edited bound, and pass the default gate",
               counted(comparison.loops_rebounded(), "loop"));
+  if (comparison.changes_waived() > 0)
+    printLine("Waivers let {} pass the gate", counted(comparison.changes_waived(), "change"));
   printLine("");
   printCost(comparison.cost());
   if (comparison.has_check()) {
@@ -79,7 +81,10 @@ void printChange(const v1::Change &change) {
               describeLoop(change.has_new_() ? change.new_() : change.base()));
   else
     printLine("{}", change.path());
-  printLine("  {}", fmt::join(change.verdicts(), ", "));
+  printLine("  {}{}", fmt::join(change.verdicts(), ", "),
+            change.waived().empty()
+                ? ""
+                : fmt::format(" (waived: {})", fmt::join(change.waived(), ", ")));
   if (change.has_function())
     printLoopChange(change);
   else
@@ -154,11 +159,9 @@ void printComparison(const v1::Comparison &comparison) {
 
 void printAsMarkdown(const v1::Comparison &comparison) {
   // Names come from users' code, so they stand only in indented blocks, which nothing can end.
-  auto asCode = [&](void (*print)(const v1::Comparison &)) {
-    setMargin(4);
-    print(comparison);
-    setMargin(0);
-  };
+  // Together they stay under the 65,536 characters that GitHub takes in a comment.
+  constexpr size_t summaryLines = 70;
+  constexpr size_t changeLines = 135;
   const v1::Cost &cost = comparison.cost();
   printLine("**{}.** Exact counts: {} gained, {} lost. Cost: {}{}.", describeGate(comparison),
             grouped(comparison.summary().exact_gained()),
@@ -167,12 +170,12 @@ void printAsMarkdown(const v1::Comparison &comparison) {
                 ? fmt::format(" ({} in {})", relativeChange(cost.base(), cost.new_()), cost.unit())
                 : "");
   printLine("");
-  asCode(printSummary);
+  printAsCode(summaryLines, [&] { printSummary(comparison); });
   if (comparison.changes().empty())
     return;
   printLine("");
   printLine("<details><summary>{}</summary>", counted(comparison.total_changes(), "change"));
-  asCode(printChanges);
+  printAsCode(changeLines, [&] { printChanges(comparison); });
   printLine("");
   printLine("</details>");
 }

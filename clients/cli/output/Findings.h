@@ -5,10 +5,10 @@
 
 namespace scevtrack::cli {
 
-// These fill in each `command`: `scevtrack reduce`, with the options that reach this database or
-// server.
+/// The options that lead another command to the same database or server, each after a space.
+std::string reachOf(const Arguments &arguments);
+/// Fills in each `command`.
 void addCommands(const Arguments &arguments, v1::Report &report);
-void addCommands(const Arguments &arguments, v1::Comparison &comparison);
 
 /// `limit` is of the findings shown for each cause; 0 for all that the report has.
 void printCheck(const v1::CheckReport &report, const v1::CheckOptions &options,

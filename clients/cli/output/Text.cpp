@@ -1,19 +1,20 @@
 #include "clients/cli/output/Text.h"
 
 #include "proto/wire/Bytes.h"
-#include "proto/wire/Error.h"
+#include "proto/wire/Json.h"
 
 #include <absl/strings/ascii.h>
-#include <absl/strings/str_replace.h>
 #include <absl/strings/str_split.h>
 #include <fmt/format.h>
-#include <google/protobuf/util/json_util.h>
 #include <utf8/unchecked.h>
+
+#include <optional>
 
 namespace scevtrack::cli {
 namespace {
 
-size_t margin = 0;
+/// Inside a block of code, the lines that may still be printed.
+std::optional<size_t> linesLeft;
 
 bool isControl(uint32_t c) {
   bool reordersText = (c >= 0x202a && c <= 0x202e) || (c >= 0x2066 && c <= 0x2069);
@@ -21,6 +22,15 @@ bool isControl(uint32_t c) {
 }
 
 } // namespace
+
+std::string shortened(std::string text, size_t bytes) {
+  constexpr std::string_view ellipsis = "...";
+  if (text.size() <= bytes)
+    return text;
+  text.erase(utf8::find_invalid(text.begin(), text.begin() + (bytes - ellipsis.size())),
+             text.end());
+  return text.append(ellipsis);
+}
 
 std::string inert(std::string_view text) {
   std::string valid = toUtf8(text);
@@ -36,10 +46,21 @@ std::string inert(std::string_view text) {
   return safe;
 }
 
-void setMargin(size_t spaces) { margin = spaces; }
+void printAsCode(size_t mostLines, const std::function<void()> &print) {
+  linesLeft = mostLines;
+  print();
+  linesLeft.reset();
+}
 
 void printInertLine(std::string_view line) {
-  fmt::print("{:{}}{}\n", "", line.empty() ? 0 : margin, inert(line));
+  std::string text = inert(line);
+  if (linesLeft == 0)
+    return;
+  if (linesLeft && --*linesLeft == 0)
+    text = "...";
+  if (linesLeft && !text.empty())
+    text = "    " + shortened(std::move(text), longestCodeLine);
+  fmt::print("{}\n", text);
 }
 
 void printNote(std::string_view message) {
@@ -49,15 +70,7 @@ void printNote(std::string_view message) {
     fmt::print(stderr, "{}{}\n", std::exchange(lead, "    "), inert({line.data(), line.size()}));
 }
 
-void printJson(const google::protobuf::Message &message) {
-  google::protobuf::util::JsonPrintOptions style;
-  style.preserve_proto_field_names = true;
-  style.always_print_primitive_fields = true;
-  std::string json;
-  if (auto status = MessageToJsonString(message, &json, style); !status.ok())
-    throw Error(Error::Internal, "cannot print JSON: {}", status.ToString());
-  fmt::print("{}\n", json);
-}
+void printJson(const google::protobuf::Message &message) { fmt::print("{}\n", toJson(message)); }
 
 std::string grouped(uint64_t number) { return fmt::format("{}", fmt::group_digits(number)); }
 
@@ -77,16 +90,6 @@ std::string duration(double seconds) {
 
 std::string relativeChange(double before, double after) {
   return before > 0 ? fmt::format("{:+.2f}%", 100 * (after / before - 1)) : "";
-}
-
-std::string shellWord(std::string_view text) {
-  auto isPlain = [](char c) {
-    return absl::ascii_isalnum(c) ||
-           std::string_view("-_./:=,+@").find(c) != std::string_view::npos;
-  };
-  if (!text.empty() && std::ranges::all_of(text, isPlain))
-    return std::string(text);
-  return '\'' + absl::StrReplaceAll(std::string(text), {{"'", R"('\'')"}}) + '\'';
 }
 
 void printTable(std::string_view alignment, const std::vector<std::vector<std::string>> &rows) {

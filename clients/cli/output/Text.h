@@ -1,9 +1,12 @@
 // The pieces that all terminal output is made of.
 #pragma once
 
+#include "proto/wire/Commands.h"
+
 #include <fmt/core.h>
 #include <google/protobuf/message.h>
 
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -12,8 +15,12 @@ namespace scevtrack::cli {
 /// Escapes control characters, so that a name cannot command the terminal or forge a line.
 std::string inert(std::string_view text);
 
-/// Indents all further lines of standard output, which makes a block of code of them in Markdown.
-void setMargin(size_t spaces);
+/// Cuts valid UTF-8 to so many bytes, with "..." at its end.
+std::string shortened(std::string text, size_t bytes);
+
+inline constexpr size_t longestCodeLine = 300;
+/// Makes a block of Markdown code, of limited size, of the lines that `print` writes.
+void printAsCode(size_t mostLines, const std::function<void()> &print);
 void printInertLine(std::string_view line);
 
 /// Writes one inert line to standard output.
@@ -37,8 +44,6 @@ std::string share(uint64_t part, uint64_t whole);
 std::string duration(double seconds);
 /// "+0.25%", or nothing where `before` is 0.
 std::string relativeChange(double before, double after);
-/// As one word of a shell command.
-std::string shellWord(std::string_view text);
 
 /// `alignment` has '<' or '>' for each column.
 void printTable(std::string_view alignment, const std::vector<std::vector<std::string>> &rows);
