@@ -1,11 +1,15 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS cli/*.cpp)
-add_executable(scevtrack ${sources})
+list(FILTER sources EXCLUDE REGEX "/main.cpp$")
+add_library(cli STATIC ${sources})
 set_source_files_properties(cli/grammar/Grammar.cpp PROPERTIES
   COMPILE_DEFINITIONS SCEVTRACK_VERSION="${PROJECT_VERSION}")
 set_source_files_properties(cli/reduce/Tools.cpp PROPERTIES COMPILE_DEFINITIONS
   "SCEVTRACK_LLVM_TOOLS=\"${LLVM_TOOLS_BINARY_DIR}\";SCEVTRACK_LLVM_VERSION=${LLVM_VERSION_MAJOR}")
-target_link_libraries(scevtrack PRIVATE ${MIMALLOC} generator server CLI11::CLI11
-                                        PkgConfig::archive TBB::tbb ZLIB::ZLIB)
+target_link_libraries(cli PUBLIC server PRIVATE generator CLI11::CLI11 PkgConfig::archive TBB::tbb
+                                                ZLIB::ZLIB)
+
+add_executable(scevtrack cli/main.cpp)
+target_link_libraries(scevtrack PRIVATE ${MIMALLOC} cli)
 set_target_properties(scevtrack PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${SCEVTRACK_BIN_DIR})
 
 install(TARGETS scevtrack DESTINATION bin COMPONENT service)

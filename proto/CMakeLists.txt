@@ -19,10 +19,10 @@ function(add_generated_library target flag suffix)
 endfunction()
 
 add_generated_library(messages --cpp_out .pb
-  api check comparison details engine history packed results runs worker)
+  access api check comparison details engine history operations packed results runs worker)
 target_link_libraries(messages PUBLIC protobuf::libprotobuf)
 
-add_generated_library(stubs --grpc_out .grpc.pb api worker)
+add_generated_library(stubs --grpc_out .grpc.pb api operations worker)
 target_link_libraries(stubs PUBLIC messages PkgConfig::grpc)
 
 # The part of the neutral form that engines build.

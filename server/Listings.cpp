@@ -30,7 +30,8 @@ v1::Listings listLoops(storage::Database &database, Dispatcher &dispatcher, unsi
   if (serverJobs == 0)
     throw Error(Error::FailedPrecondition,
                 "this server has no worker of its own to print IR; use `scevtrack extract`");
-  Dispatcher::Posting posting(dispatcher, completeOptions(options, serverJobs), /*isPrivate=*/true);
+  Dispatcher::Posting posting(dispatcher, completeOptions(options, serverJobs),
+                              {.isPrivate = true});
   std::vector<const std::vector<int> *> members;
   for (const auto &[path, indices] : byPath) {
     std::optional<storage::StoredResult> result = storage::findResult(database, run.id(), path);

@@ -155,7 +155,7 @@ private:
     auto post = [&](size_t side) {
       v1::Options options = runs[side].options;
       options.set_jobs(1);
-      return Dispatcher::Posting(dispatcher, options, /*isPrivate=*/true);
+      return Dispatcher::Posting(dispatcher, options, {.isPrivate = true});
     };
     Both<Dispatcher::Posting> postings{post(0), post(1)};
     std::stop_callback cancel(abandoned.get_token(), [&] {

@@ -3,6 +3,7 @@
 #include "proto/wire/Bytes.h"
 #include "proto/wire/CommitNames.h"
 #include "proto/wire/Meters.h"
+#include "server/Log.h"
 #include "server/Pairing.h"
 #include "server/Presentation.h"
 #include "storage/Modules.h"
@@ -12,7 +13,7 @@
 #include <absl/cleanup/cleanup.h>
 #include <absl/strings/numbers.h>
 #include <fmt/format.h>
-#include <spdlog/spdlog.h>
+#include <google/protobuf/util/message_differencer.h>
 
 #include <set>
 
@@ -62,10 +63,45 @@ v1::Run Runner::start(const v1::StartRunRequest &request) {
   // The worker starts while the rows are written.
   auto posting = std::make_shared<Dispatcher::Posting>(dispatcher, request.options());
   uint32_t runId = create(request);
+  launchAnalysis(runId, std::move(posting));
+  return load(runId);
+}
+
+void Runner::launchAnalysis(uint32_t runId, std::shared_ptr<Dispatcher::Posting> posting) {
+  posting->setRun(runId);
   launch({runId}, [this, runId, posting = std::move(posting)](auto &stop, Analysts &analysts) {
     analyse(runId, posting->batch(), stop, analysts);
   });
+}
+
+v1::Run Runner::resume(uint32_t runId) {
+  std::shared_ptr<storage::Claim> claim = storage::Claim::take(database, runId);
+  v1::Run run = claim ? storage::findRun(database, runId).value_or(v1::Run()) : v1::Run();
+  if (run.id() == 0 || run.state() == v1::Run::COMPLETE)
+    return load(runId);
+  v1::Options options = run.options();
+  options.set_engine_build(run.analyst().engine_build());
+  PostingTerms terms;
+  if (!run.analyst().engine_version().empty())
+    terms.analyst = run.analyst();
+  auto posting = std::make_shared<Dispatcher::Posting>(dispatcher, options, terms);
+  storage::finishRun(database, runId, v1::Run::INCOMPLETE, run.analyst());
+  // The times of the rounds so far were never stored.
+  if (run.has_partner())
+    storage::recordRounds(database, runId, run.partner(), 0);
+  log(Level::Info, "run_resumed", {.run = runId});
+  claim.reset();
+  launchAnalysis(runId, std::move(posting));
   return load(runId);
+}
+
+void Runner::resumeInterrupted() {
+  for (const v1::Run &run : storage::incompleteRuns(database))
+    try {
+      resume(run.id());
+    } catch (const Error &error) {
+      log(Level::Warning, "run_not_resumed", {.run = run.id(), .message = error.what()});
+    }
 }
 
 v1::Pair Runner::startPair(const v1::StartPairRequest &request) {
@@ -75,18 +111,20 @@ v1::Pair Runner::startPair(const v1::StartPairRequest &request) {
   std::array sides{PairedRun{create(baseRequest), request.base_options(), {}},
                    PairedRun{create(request.new_()), request.new_().options(), {}}};
   storage::recordRounds(database, sides[0].id, sides[1].id, 0);
-  launch({sides[0].id, sides[1].id}, [this, sides, rounds = request.rounds()](
-                                         auto &stop, Analysts &analysts) mutable {
-    for (PairedRun &side : sides) {
-      analyse(side.id, Dispatcher::Posting(dispatcher, side.options).batch(), stop, analysts);
-      side.analyst = analysts[side.id];
-    }
-    if (meters::countsInstructions(sides[0].options.meter()))
-      return;
-    timeByTurns(database, dispatcher, sides, rounds, stop);
-    for (const PairedRun &side : sides)
-      analysts[side.id] = side.analyst;
-  });
+  launch({sides[0].id, sides[1].id},
+         [this, sides, rounds = request.rounds()](auto &stop, Analysts &analysts) mutable {
+           for (PairedRun &side : sides) {
+             Dispatcher::Posting posting(dispatcher, side.options);
+             posting.setRun(side.id);
+             analyse(side.id, posting.batch(), stop, analysts);
+             side.analyst = analysts[side.id];
+           }
+           if (meters::countsInstructions(sides[0].options.meter()))
+             return;
+           timeByTurns(database, dispatcher, sides, rounds, stop);
+           for (const PairedRun &side : sides)
+             analysts[side.id] = side.analyst;
+         });
   v1::Pair pair;
   *pair.mutable_base() = load(sides[0].id);
   *pair.mutable_new_() = load(sides[1].id);
@@ -95,24 +133,32 @@ v1::Pair Runner::startPair(const v1::StartPairRequest &request) {
 
 uint32_t Runner::create(const v1::StartRunRequest &request) {
   uint32_t runId = storage::createRun(database, request, digestCorpus(request));
-  spdlog::info("run #{}: {} modules", runId, request.modules_size());
+  log(Level::Info, "run_started",
+      {.run = runId, .message = fmt::format("{} modules", request.modules_size())});
   return runId;
 }
 
 void Runner::launch(const std::vector<uint32_t> &runIds, Work work) {
   Analysts analysts;
-  for (uint32_t runId : runIds)
+  std::vector<std::shared_ptr<storage::Claim>> claims;
+  for (uint32_t runId : runIds) {
     analysts[runId] = {};
+    if (!claims.emplace_back(storage::Claim::take(database, runId)))
+      return;
+  }
   std::scoped_lock lock(mutex);
   std::erase_if(jobs, [&](const auto &job) {
     return job.first + endedJobsKept < runIds.front() && isReady(job.second.done);
   });
   Job job;
-  job.done = std::async(std::launch::async, [this, analysts, work = std::move(work),
-                                             stop = job.stop.get_token()]() mutable {
-    // What the work holds must go when it ends, not when the job is forgotten.
-    conclude(std::exchange(work, {}), stop, analysts);
-  });
+  job.done = std::async(std::launch::async,
+                        [this, analysts, work = std::move(work), claims = std::move(claims),
+                         stop = job.stop.get_token()]() mutable {
+                          // What the work holds must go when it ends, not when the job is
+                          // forgotten.
+                          auto held = std::move(claims);
+                          conclude(std::exchange(work, {}), stop, analysts);
+                        });
   for (uint32_t runId : runIds)
     jobs[runId] = job;
 }
@@ -121,14 +167,15 @@ void Runner::conclude(const Work &work, const std::stop_token &stop, Analysts an
   auto finish = [&](v1::Run::State state, const std::optional<std::string> &error = {}) {
     for (const auto &[runId, analyst] : analysts) {
       storage::finishRun(database, runId, state, analyst, error);
-      spdlog::info("run #{}: {}", runId, v1::Run::State_Name(state));
+      log(error ? Level::Error : Level::Info, "run_ended",
+          {.run = runId, .message = v1::Run::State_Name(state) + (error ? ": " + *error : "")});
     }
   };
   try {
     work(stop, analysts);
     finish(v1::Run::COMPLETE);
   } catch (const Error &error) {
-    spdlog::warn("run #{}: {}", analysts.begin()->first, error.what());
+
     if (error.code() == Error::Cancelled) {
       finish(v1::Run::CANCELLED);
     } else if (error.code() == Error::Unavailable) {
@@ -150,11 +197,19 @@ void Runner::analyse(uint32_t runId, Batch &batch, const std::stop_token &stop,
   std::stop_callback cancel(stop, [&] { batch.abort(Error(Error::Cancelled, "cancelled")); });
   absl::Cleanup noteAnalyst = [&] { analysts[runId] = batch.analyst(); };
   for (const storage::PendingModule &module : storage::pendingModules(database, runId))
-    batch.add({module.position, module.discovered,
-               [this, id = module.moduleId] { return storage::moduleContent(database, id); }});
+    batch.add({module.position,
+               module.discovered,
+               [this, id = module.moduleId] { return storage::moduleContent(database, id); },
+               {},
+               module.digest});
   batch.close();
-  for (std::vector<v1::TaskResult> results; !(results = batch.collect(commitInterval)).empty();)
+  v1::Analyst recorded;
+  for (std::vector<v1::TaskResult> results; !(results = batch.collect(commitInterval)).empty();) {
+    // Whoever resumes the run must know whose results it has.
+    if (!google::protobuf::util::MessageDifferencer::Equals(recorded, batch.analyst()))
+      storage::noteAnalyst(database, runId, recorded = batch.analyst());
     storage::recordResults(database, runId, results, indexLoops);
+  }
 }
 
 std::optional<Runner::Job> Runner::jobOf(uint32_t runId) {
@@ -164,9 +219,17 @@ std::optional<Runner::Job> Runner::jobOf(uint32_t runId) {
 }
 
 v1::Run Runner::await(uint32_t runId, std::chrono::milliseconds patience) {
-  if (std::optional<Job> job = jobOf(runId); job && isReady(job->done, patience))
+  auto deadline = std::chrono::steady_clock::now() + patience;
+  std::optional<Job> job = jobOf(runId);
+  if (job)
+    job->done.wait_until(deadline);
+  v1::Run run = load(runId);
+  // Another process may have it.
+  if (run.state() == v1::Run::RUNNING)
+    std::this_thread::sleep_until(deadline);
+  else if (job && run.state() != v1::Run::COMPLETE)
     job->done.get();
-  return load(runId);
+  return run;
 }
 
 v1::Run Runner::cancel(uint32_t runId) {
@@ -178,13 +241,12 @@ v1::Run Runner::cancel(uint32_t runId) {
 }
 
 void Runner::markIfRunning(v1::Run &run) {
-  if (std::optional<Job> job = jobOf(run.id()); job && run.state() == v1::Run::INCOMPLETE) {
-    // It may have ended since it was read.
-    if (isReady(job->done))
-      run = storage::findRun(database, run.id()).value_or(run);
-    else
-      run.set_state(v1::Run::RUNNING);
-  }
+  if (run.state() != v1::Run::INCOMPLETE)
+    return;
+  if (storage::Claim::isTaken(database, run.id()))
+    run.set_state(v1::Run::RUNNING);
+  else // It may have ended since it was read.
+    run = storage::findRun(database, run.id()).value_or(run);
 }
 
 v1::Run Runner::load(uint32_t runId) {

@@ -3,7 +3,7 @@
 
 #include "scevtrack/v1/api.pb.h"
 #include "server/dispatch/Dispatcher.h"
-#include "storage/Database.h"
+#include "storage/Claim.h"
 
 #include <future>
 #include <stop_token>
@@ -23,6 +23,10 @@ public:
   v1::Run start(const v1::StartRunRequest &request);
   /// As `start`, with a request from `completePairRequest`.
   v1::Pair startPair(const v1::StartPairRequest &request);
+  /// Goes on with a run, unless it is complete or running.
+  v1::Run resume(uint32_t runId);
+  /// Resumes each run that was cut short, as opposed to cancelled or failed.
+  void resumeInterrupted();
 
   /// Waits up to `patience` for the run to end, then returns it as it stands. Throws if the run
   /// failed because of its request, or ended without a record of how.
@@ -46,7 +50,9 @@ private:
   using Work = std::function<void(const std::stop_token &, Analysts &)>;
 
   uint32_t create(const v1::StartRunRequest &request);
+  /// Does nothing if another has claimed one of the runs.
   void launch(const std::vector<uint32_t> &runIds, Work work);
+  void launchAnalysis(uint32_t runId, std::shared_ptr<Dispatcher::Posting> posting);
   void conclude(const Work &work, const std::stop_token &stop, Analysts analysts);
   void analyse(uint32_t runId, Batch &batch, const std::stop_token &stop, Analysts &analysts);
   std::optional<Job> jobOf(uint32_t runId);

@@ -12,39 +12,24 @@
 #include "storage/Modules.h"
 #include "storage/Results.h"
 #include "storage/Runs.h"
+#include "storage/Upkeep.h"
 
 namespace scevtrack::server {
 
-TrackerService::TrackerService(const Gate &gate, Dispatcher &dispatcher, unsigned jobs,
-                               const std::optional<std::filesystem::path> &database)
-    : gate(gate), dispatcher(dispatcher), jobs(jobs) {
-  if (database)
-    archive.emplace(*database, dispatcher);
-}
-
-grpc::Status TrackerService::withArchive(const Context &context,
-                                         const std::function<void(Archive &)> &handler) {
-  return gate.admit(context, [&] {
-    if (!archive)
-      throw Error(Error::FailedPrecondition, "this server has no database");
-    handler(*archive);
-  });
-}
-
 grpc::Status TrackerService::Analyze(Context *context, AnalyzeStream *stream) {
-  return gate.admit(*context, [&] { analyze(*context, *stream, dispatcher, jobs); });
+  return gate.serve([&] { analyze(*context, *stream, dispatcher, jobs); });
 }
 
-grpc::Status TrackerService::FindMissingModules(Context *context, const v1::Digests *request,
+grpc::Status TrackerService::FindMissingModules(Context *, const v1::Digests *request,
                                                 v1::Digests *response) {
-  return withArchive(*context, [&](Archive &stored) {
+  return serveWith(gate, archive, [&](Archive &stored) {
     *response = storage::missingModules(stored.database, *request);
   });
 }
 
-grpc::Status TrackerService::UploadModules(Context *context, grpc::ServerReader<v1::Upload> *reader,
+grpc::Status TrackerService::UploadModules(Context *, grpc::ServerReader<v1::Upload> *reader,
                                            v1::UploadSummary *response) {
-  return withArchive(*context, [&](Archive &stored) {
+  return serveWith(gate, archive, [&](Archive &stored) {
     constexpr size_t bytesPerTransaction = 4 * limits::mebibyte;
     std::vector<v1::Upload> uploads;
     size_t bytes = 0;
@@ -64,23 +49,23 @@ grpc::Status TrackerService::UploadModules(Context *context, grpc::ServerReader<
   });
 }
 
-grpc::Status TrackerService::StartRun(Context *context, const v1::StartRunRequest *request,
+grpc::Status TrackerService::StartRun(Context *, const v1::StartRunRequest *request,
                                       v1::Run *response) {
-  return withArchive(*context, [&](Archive &stored) {
+  return serveWith(gate, archive, [&](Archive &stored) {
     *response = stored.runner.start(completeRunRequest(*request, jobs));
   });
 }
 
-grpc::Status TrackerService::StartPair(Context *context, const v1::StartPairRequest *request,
+grpc::Status TrackerService::StartPair(Context *, const v1::StartPairRequest *request,
                                        v1::Pair *response) {
-  return withArchive(*context, [&](Archive &stored) {
+  return serveWith(gate, archive, [&](Archive &stored) {
     *response = stored.runner.startPair(completePairRequest(*request, jobs));
   });
 }
 
-grpc::Status TrackerService::WatchRun(Context *context, const v1::RunRequest *request,
+grpc::Status TrackerService::WatchRun(Context *, const v1::RunRequest *request,
                                       grpc::ServerWriter<v1::Run> *writer) {
-  return withArchive(*context, [&](Archive &stored) {
+  return serveWith(gate, archive, [&](Archive &stored) {
     using namespace std::chrono_literals;
     v1::Run run = stored.runner.await(stored.runner.find(request->run()).id(), 0ms);
     while (writer->Write(run) && run.state() == v1::Run::RUNNING)
@@ -88,22 +73,21 @@ grpc::Status TrackerService::WatchRun(Context *context, const v1::RunRequest *re
   });
 }
 
-grpc::Status TrackerService::CancelRun(Context *context, const v1::RunRequest *request,
+grpc::Status TrackerService::CancelRun(Context *, const v1::RunRequest *request,
                                        v1::Run *response) {
-  return withArchive(*context, [&](Archive &stored) {
+  return serveWith(gate, archive, [&](Archive &stored) {
     *response = stored.runner.cancel(stored.runner.find(request->run()).id());
   });
 }
 
-grpc::Status TrackerService::GetRun(Context *context, const v1::RunRequest *request,
-                                    v1::Run *response) {
-  return withArchive(*context,
-                     [&](Archive &stored) { *response = stored.runner.find(request->run()); });
+grpc::Status TrackerService::GetRun(Context *, const v1::RunRequest *request, v1::Run *response) {
+  return serveWith(gate, archive,
+                   [&](Archive &stored) { *response = stored.runner.find(request->run()); });
 }
 
-grpc::Status TrackerService::ListRuns(Context *context, const v1::ListRunsRequest *request,
+grpc::Status TrackerService::ListRuns(Context *, const v1::ListRunsRequest *request,
                                       v1::ListRunsResponse *response) {
-  return withArchive(*context, [&](Archive &stored) {
+  return serveWith(gate, archive, [&](Archive &stored) {
     uint32_t size = pageSizeOf(request->page_size());
     uint32_t before = pageStartOf(request->page_token(), std::numeric_limits<uint32_t>::max());
     for (v1::Run &run : storage::runsBefore(stored.database, before, size + 1)) {
@@ -117,19 +101,19 @@ grpc::Status TrackerService::ListRuns(Context *context, const v1::ListRunsReques
   });
 }
 
-grpc::Status TrackerService::DeleteRun(Context *context, const v1::RunRequest *request,
+grpc::Status TrackerService::DeleteRun(Context *, const v1::RunRequest *request,
                                        v1::Run *response) {
-  return withArchive(*context, [&](Archive &stored) {
+  return serveWith(gate, archive, [&](Archive &stored) {
     if (request->run().empty())
       throw Error(Error::InvalidArgument, "name the run to delete");
     *response = stored.runner.cancel(stored.runner.find(request->run()).id());
-    storage::deleteRun(stored.database, response->id());
+    storage::deleteRuns(stored.database, std::array{response->id()});
   });
 }
 
-grpc::Status TrackerService::ListResults(Context *context, const v1::ListResultsRequest *request,
+grpc::Status TrackerService::ListResults(Context *, const v1::ListResultsRequest *request,
                                          v1::ListResultsResponse *response) {
-  return withArchive(*context, [&](Archive &stored) {
+  return serveWith(gate, archive, [&](Archive &stored) {
     uint32_t size = pageSizeOf(request->page_size());
     size_t bytes = 0;
     auto addIfItFits = [&](storage::StoredResult &result) {
@@ -152,9 +136,9 @@ grpc::Status TrackerService::ListResults(Context *context, const v1::ListResults
   });
 }
 
-grpc::Status TrackerService::GetModule(Context *context, const v1::ModuleRequest *request,
+grpc::Status TrackerService::GetModule(Context *, const v1::ModuleRequest *request,
                                        v1::Upload *response) {
-  return withArchive(*context, [&](Archive &stored) {
+  return serveWith(gate, archive, [&](Archive &stored) {
     uint32_t runId = stored.runner.find(request->run()).id();
     auto result = storage::findResult(stored.database, runId, request->path());
     if (!result || result->moduleId == 0)
@@ -164,16 +148,18 @@ grpc::Status TrackerService::GetModule(Context *context, const v1::ModuleRequest
   });
 }
 
-grpc::Status TrackerService::GetReport(Context *context, const v1::ReportRequest *request,
+grpc::Status TrackerService::GetReport(Context *, const v1::ReportRequest *request,
                                        v1::Report *response) {
-  return withArchive(*context, [&](Archive &stored) {
+  return serveWith(gate, archive, [&](Archive &stored) {
     *response = makeReport(stored.database, stored.runner.findComplete(request->run()), *request);
   });
 }
 
 grpc::Status TrackerService::Compare(Context *context, const v1::CompareRequest *request,
                                      v1::Comparison *response) {
-  return withArchive(*context, [&](Archive &stored) {
+  return serveWith(gate, archive, [&](Archive &stored) {
+    if (request->check())
+      gate.require(*context, v1::SUBMIT);
     v1::Run next = stored.runner.findComplete(request->new_());
     v1::Run base = request->base().empty() ? stored.historian.baselineOf(next)
                                            : stored.runner.findComplete(request->base());
@@ -189,9 +175,9 @@ grpc::Status TrackerService::Compare(Context *context, const v1::CompareRequest 
   });
 }
 
-grpc::Status TrackerService::GetHistory(Context *context, const v1::HistoryRequest *request,
+grpc::Status TrackerService::GetHistory(Context *, const v1::HistoryRequest *request,
                                         v1::History *response) {
-  return withArchive(*context, [&](Archive &stored) {
+  return serveWith(gate, archive, [&](Archive &stored) {
     std::optional<v1::Run> tip;
     if (!request->run().empty())
       tip = stored.runner.findComplete(request->run());
@@ -199,17 +185,17 @@ grpc::Status TrackerService::GetHistory(Context *context, const v1::HistoryReque
   });
 }
 
-grpc::Status TrackerService::GetRivals(Context *context, const v1::RunRequest *request,
+grpc::Status TrackerService::GetRivals(Context *, const v1::RunRequest *request,
                                        v1::Rivals *response) {
-  return withArchive(*context, [&](Archive &stored) {
+  return serveWith(gate, archive, [&](Archive &stored) {
     *response = describeRivals(stored.database, stored.historian,
                                stored.runner.findComplete(request->run()));
   });
 }
 
-grpc::Status TrackerService::GetLoop(Context *context, const v1::LoopRequest *request,
+grpc::Status TrackerService::GetLoop(Context *, const v1::LoopRequest *request,
                                      v1::LoopDetail *response) {
-  return withArchive(*context, [&](Archive &stored) {
+  return serveWith(gate, archive, [&](Archive &stored) {
     std::optional<v1::Run> base;
     if (!request->base().empty())
       base = stored.runner.findComplete(request->base());
@@ -218,33 +204,33 @@ grpc::Status TrackerService::GetLoop(Context *context, const v1::LoopRequest *re
   });
 }
 
-grpc::Status TrackerService::GetListings(Context *context, const v1::ListingRequest *request,
+grpc::Status TrackerService::GetListings(Context *, const v1::ListingRequest *request,
                                          v1::Listings *response) {
-  return withArchive(*context, [&](Archive &stored) {
+  return serveWith(gate, archive, [&](Archive &stored) {
     *response = listLoops(stored.database, dispatcher, jobs,
                           stored.runner.findComplete(request->run()), *request);
   });
 }
 
-grpc::Status TrackerService::ExportRun(Context *context, const v1::RunRequest *request,
+grpc::Status TrackerService::ExportRun(Context *, const v1::RunRequest *request,
                                        grpc::ServerWriter<v1::RunRecord> *writer) {
-  return withArchive(*context, [&](Archive &stored) {
+  return serveWith(gate, archive, [&](Archive &stored) {
     exportRun(stored.database, stored.runner.findComplete(request->run()),
               [&](const v1::RunRecord &record) { return writer->Write(record); });
   });
 }
 
-grpc::Status TrackerService::ImportRun(Context *context, grpc::ServerReader<v1::RunRecord> *reader,
+grpc::Status TrackerService::ImportRun(Context *, grpc::ServerReader<v1::RunRecord> *reader,
                                        v1::Run *response) {
-  return withArchive(*context, [&](Archive &stored) {
+  return serveWith(gate, archive, [&](Archive &stored) {
     *response =
         importRun(stored.database, [&](v1::RunRecord &record) { return reader->Read(&record); });
     stored.historian.record(*response);
   });
 }
 
-grpc::Status TrackerService::Probe(Context *context, ProbeStream *stream) {
-  return withArchive(*context, [&](Archive &stored) {
+grpc::Status TrackerService::Probe(Context *, ProbeStream *stream) {
+  return serveWith(gate, archive, [&](Archive &stored) {
     probe(*stream, stored.database, stored.runner, dispatcher, jobs);
   });
 }

@@ -3,10 +3,8 @@
 
 #include "scevtrack/v1/api.grpc.pb.h"
 #include "server/Analyze.h"
-#include "server/Gate.h"
-#include "server/Runner.h"
+#include "server/Archive.h"
 #include "server/check/Probe.h"
-#include "server/history/History.h"
 
 namespace scevtrack::server {
 
@@ -14,9 +12,9 @@ class TrackerService final : public v1::Tracker::Service {
 public:
   using Context = grpc::ServerContext;
 
-  /// Without a database, only Analyze works.
-  TrackerService(const Gate &gate, Dispatcher &dispatcher, unsigned jobs,
-                 const std::optional<std::filesystem::path> &database);
+  /// Without an archive, only Analyze works.
+  TrackerService(Gate &gate, Dispatcher &dispatcher, unsigned jobs, Archive *archive)
+      : gate(gate), dispatcher(dispatcher), jobs(jobs), archive(archive) {}
 
   grpc::Status Analyze(Context *context, AnalyzeStream *stream) override;
   grpc::Status FindMissingModules(Context *context, const v1::Digests *request,
@@ -59,24 +57,10 @@ public:
   grpc::Status Probe(Context *context, ProbeStream *stream) override;
 
 private:
-  /// The parts that need a database.
-  struct Archive {
-    Archive(const std::filesystem::path &path, Dispatcher &dispatcher)
-        : database(path), comparer(database), historian(database, comparer),
-          runner(database, dispatcher, [this](const v1::Run &run) { historian.record(run); }) {}
-
-    storage::Database database;
-    Comparer comparer;
-    Historian historian;
-    Runner runner;
-  };
-
-  grpc::Status withArchive(const Context &context, const std::function<void(Archive &)> &handler);
-
-  const Gate &gate;
+  Gate &gate;
   Dispatcher &dispatcher;
   unsigned jobs;
-  std::optional<Archive> archive;
+  Archive *archive;
 };
 
 } // namespace scevtrack::server

@@ -8,6 +8,7 @@
 #include "storage/Modules.h"
 #include "storage/Results.h"
 #include "storage/Runs.h"
+#include "storage/Upkeep.h"
 
 #include <set>
 
@@ -174,7 +175,7 @@ v1::Run importRun(storage::Database &database, const std::function<bool(v1::RunR
     return storage::findRun(database, runId).value_or(run);
   } catch (const Error &error) {
     if (runId != 0)
-      storage::deleteRun(database, runId);
+      storage::deleteRuns(database, std::array{runId});
     if (error.code() == Error::DataLoss || error.code() == Error::FailedPrecondition)
       throw damaged(error.what());
     throw;

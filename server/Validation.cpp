@@ -24,16 +24,6 @@ void checkLabel(std::string_view what, const std::string &text, size_t limit = l
     throw Error(Error::InvalidArgument, "{} holds a NUL byte", what);
 }
 
-/// In UTC, so that dates sort as text.
-std::string normaliseDate(const std::string &date) {
-  absl::Time time = absl::FromTimeT(std::time(nullptr));
-  if (!date.empty() && !absl::ParseTime(absl::RFC3339_full, date, &time, nullptr) &&
-      !absl::ParseTime("%Y-%m-%d", date, &time, nullptr))
-    throw Error(Error::InvalidArgument,
-                "'{}' is not a date like 2026-03-31 or 2026-03-31T14:05:00+02:00", date);
-  return absl::FormatTime("%E4Y-%m-%dT%H:%M:%SZ", time, absl::UTCTimeZone());
-}
-
 void completeLabels(v1::RunLabels &labels) {
   if (labels.commit().empty() || labels.commit().starts_with('#'))
     throw Error(Error::InvalidArgument, "a run needs a commit name that does not start with '#'");
@@ -74,6 +64,15 @@ void completeMeter(v1::Options &options, bool hasWorkers) {
 
 } // namespace
 
+std::string normaliseDate(const std::string &date) {
+  absl::Time time = absl::FromTimeT(std::time(nullptr));
+  if (!date.empty() && !absl::ParseTime(absl::RFC3339_full, date, &time, nullptr) &&
+      !absl::ParseTime("%Y-%m-%d", date, &time, nullptr))
+    throw Error(Error::InvalidArgument,
+                "'{}' is not a date like 2026-03-31 or 2026-03-31T14:05:00+02:00", date);
+  return absl::FormatTime("%E4Y-%m-%dT%H:%M:%SZ", time, absl::UTCTimeZone());
+}
+
 v1::Options completeOptions(v1::Options options, unsigned serverJobs) {
   constexpr uint32_t defaultMemoryMib = 8192;
   constexpr size_t longestPipeline = 64 * size_t{1024};
@@ -82,6 +81,7 @@ v1::Options completeOptions(v1::Options options, unsigned serverJobs) {
   if (options.engine().empty())
     options.set_engine(host::defaultEngine);
   checkLabel("the engine's name", options.engine());
+  checkLabel("the engine's build", options.engine_build());
 
   if (!options.has_passes())
     options.set_passes(options.pipeline().empty() ? std::string(answers::defaultPasses) : "");
@@ -111,8 +111,6 @@ v1::Options completeOptions(v1::Options options, unsigned serverJobs) {
     options.set_memory_limit_mib(defaultMemoryMib);
   if (options.jobs() == 0 || options.jobs() > serverJobs)
     options.set_jobs(serverJobs);
-  if (serverJobs > 0)
-    host::readyEngine(options.engine());
   return options;
 }
 
@@ -168,6 +166,9 @@ v1::StartPairRequest completePairRequest(v1::StartPairRequest request, unsigned 
     throw Error(Error::InvalidArgument, "a pair needs one meter and one kind of workload");
   if (serverJobs == 0 && !meters::countsInstructions(next.meter()))
     throw Error(Error::FailedPrecondition, "timing a pair needs the server's own workers");
+  for (const v1::Options *side : {&base, &next})
+    if (serverJobs > 0)
+      host::readyEngine(side->engine());
   if (request.rounds() != 0 &&
       (request.rounds() < limits::fewestRounds || request.rounds() > limits::mostRounds))
     throw Error(Error::InvalidArgument, "a pair takes from {} to {} rounds", limits::fewestRounds,

@@ -5,6 +5,9 @@
 
 namespace scevtrack::server {
 
+/// In UTC, so that dates sort as text. Empty means now.
+std::string normaliseDate(const std::string &date);
+
 /// `serverJobs` is the most that the server's own worker may use. Rebuilds a stale engine.
 v1::Options completeOptions(v1::Options options, unsigned serverJobs);
 

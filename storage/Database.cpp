@@ -12,6 +12,7 @@ namespace scevtrack::storage {
 namespace {
 
 constexpr int busyTimeoutMilliseconds = 120'000;
+constexpr size_t mostIdleConnections = 16;
 
 void transact(SQLite::Database &connection, SQLite::TransactionBehavior behavior,
               const Database::Work &work) {
@@ -32,13 +33,16 @@ void switchToWal(SQLite::Database &connection) {
 
 } // namespace
 
-Database::Database(std::filesystem::path path) : path(std::move(path)) {
+// An absolute path cannot be taken for ":memory:" or a URI.
+Database::Database(const std::filesystem::path &file) : path(weakly_canonical(absolute(file))) {
   withConnection([&](SQLite::Database &connection) {
     bool current = false;
     transact(connection, SQLite::TransactionBehavior::DEFERRED,
              [&](SQLite::Database &) { current = formatOf(connection) == migrations().size(); });
     if (current)
       return;
+    // This lets pruning shrink the file. It can be set only before there is a table.
+    connection.tryExec("PRAGMA auto_vacuum = INCREMENTAL");
     switchToWal(connection);
     transact(connection, SQLite::TransactionBehavior::IMMEDIATE,
              [](SQLite::Database &locked) { migrate(locked, migrations()); });
@@ -75,12 +79,11 @@ void Database::withConnection(const Work &work) {
   }
   try {
     if (!connection) {
-      // An absolute path cannot be taken for ":memory:" or a URI.
-      connection = std::make_unique<SQLite::Database>(std::filesystem::absolute(path).string(),
-                                                      SQLite::OPEN_READWRITE | SQLite::OPEN_CREATE |
-                                                          SQLite::OPEN_NOMUTEX,
-                                                      busyTimeoutMilliseconds);
-      connection->exec("PRAGMA synchronous = NORMAL");
+      connection = std::make_unique<SQLite::Database>(
+          path.string(), SQLite::OPEN_READWRITE | SQLite::OPEN_CREATE | SQLite::OPEN_NOMUTEX,
+          busyTimeoutMilliseconds);
+      // Without a limit, the log would keep the size of the largest upload for ever.
+      connection->exec("PRAGMA synchronous = NORMAL; PRAGMA journal_size_limit = 67108864");
     }
     work(*connection);
   } catch (const SQLite::Exception &error) {
@@ -90,7 +93,8 @@ void Database::withConnection(const Work &work) {
                 path.string(), error.what());
   }
   std::scoped_lock lock(poolMutex);
-  idle.push_back(std::move(connection));
+  if (idle.size() < mostIdleConnections)
+    idle.push_back(std::move(connection));
 }
 
 } // namespace scevtrack::storage

@@ -19,7 +19,7 @@ public:
 
   /// Creates or migrates the file. Throws, and leaves it untouched, if it belongs to another
   /// program or a newer release.
-  explicit Database(std::filesystem::path path);
+  explicit Database(const std::filesystem::path &file);
 
   /// Runs `work` on one snapshot.
   void read(const Work &work);
@@ -27,10 +27,13 @@ public:
   void write(const Work &work);
   /// As `write`, and it and all earlier writes survive a power cut too.
   void writeDurably(const Work &work);
-
-private:
+  /// For statements that cannot be in a transaction.
   void withConnection(const Work &work);
 
+  /// Absolute, and without symbolic links.
+  const std::filesystem::path &file() const { return path; }
+
+private:
   std::filesystem::path path;
   /// Writers of this process queue here rather than poll SQLite's lock.
   std::mutex writer;

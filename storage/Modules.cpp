@@ -36,4 +36,18 @@ std::string moduleContent(Database &database, int64_t moduleId) {
   return content;
 }
 
+std::vector<PendingModule> pendingModules(Database &database, uint32_t runId) {
+  std::vector<PendingModule> pending;
+  database.read([&](SQLite::Database &connection) {
+    Query select(connection,
+                 "SELECT position, module_id, digest, discovered FROM results "
+                 "JOIN modules ON modules.id = module_id "
+                 "WHERE run_id = ? AND status = 'PENDING' ORDER BY size DESC, position");
+    for (select.with(runId); select.step();)
+      pending.push_back({select["position"].getUInt(), select["module_id"].getInt64(),
+                         select["digest"].getString(), select["discovered"].getInt() != 0});
+  });
+  return pending;
+}
+
 } // namespace scevtrack::storage

@@ -15,4 +15,14 @@ void addModules(Database &database, std::span<const v1::Upload> uploads);
 
 std::string moduleContent(Database &database, int64_t moduleId);
 
+struct PendingModule {
+  uint32_t position;
+  int64_t moduleId;
+  std::string digest;
+  bool discovered;
+};
+
+/// Those of a run that have no result. Largest first.
+std::vector<PendingModule> pendingModules(Database &database, uint32_t runId);
+
 } // namespace scevtrack::storage

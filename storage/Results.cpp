@@ -134,20 +134,6 @@ StoredResult resultFrom(const Query &row) {
 
 } // namespace
 
-std::vector<PendingModule> pendingModules(Database &database, uint32_t runId) {
-  std::vector<PendingModule> pending;
-  database.read([&](SQLite::Database &connection) {
-    Query select(connection,
-                 "SELECT position, module_id, discovered FROM results "
-                 "JOIN modules ON modules.id = module_id "
-                 "WHERE run_id = ? AND status = 'PENDING' ORDER BY size DESC, position");
-    for (select.with(runId); select.step();)
-      pending.push_back({select["position"].getUInt(), select["module_id"].getInt64(),
-                         select["discovered"].getInt() != 0});
-  });
-  return pending;
-}
-
 void recordResults(Database &database, uint32_t runId, std::span<const v1::TaskResult> results,
                    const Indexer &index) {
   database.write([&](SQLite::Database &connection) {

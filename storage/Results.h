@@ -11,15 +11,6 @@
 
 namespace scevtrack::storage {
 
-struct PendingModule {
-  uint32_t position;
-  int64_t moduleId;
-  bool discovered;
-};
-
-/// Largest first.
-std::vector<PendingModule> pendingModules(Database &database, uint32_t runId);
-
 /// Gives the loops in packed answers. Called only for answers that are new to the database.
 using Indexer = std::function<v1::ModuleResult(const v1::TaskResult &)>;
 

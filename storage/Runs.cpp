@@ -8,7 +8,8 @@
 namespace scevtrack::storage {
 namespace {
 
-std::string toJson(const v1::Options &options) {
+std::string toJson(v1::Options options) {
+  options.clear_engine_build();
   google::protobuf::util::JsonPrintOptions style;
   style.preserve_proto_field_names = true;
   std::string json;
@@ -95,6 +96,15 @@ void insertAncestry(SQLite::Database &connection, const v1::StartRunRequest &req
     insert.with(labels.commit(), 0, labels.parent()).execute();
 }
 
+void updateAnalyst(SQLite::Database &connection, uint32_t runId, const v1::Analyst &analyst) {
+  if (analyst.ByteSizeLong() > 0)
+    Query(connection, "UPDATE runs SET engine_version = ?, engine_build = ?, host = ?, hash_scheme "
+                      "= ?, query_set = ? WHERE id = ?")
+        .with(analyst.engine_version(), analyst.engine_build(), analyst.host(),
+              analyst.hash_scheme(), analyst.query_set(), runId)
+        .execute();
+}
+
 } // namespace
 
 uint32_t createRun(Database &database, const v1::StartRunRequest &request,
@@ -105,12 +115,12 @@ uint32_t createRun(Database &database, const v1::StartRunRequest &request,
   const v1::RunLabels &labels = request.labels();
   uint32_t runId = 0;
   database.write([&](SQLite::Database &connection) {
-    Query(connection,
-          "INSERT INTO runs (commit_name, parent, branch, date, corpus, corpus_digest, "
-          "engine, options, modules, modules_done) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)")
+    Query(connection, "INSERT INTO runs (commit_name, parent, branch, date, corpus, corpus_digest, "
+                      "engine, engine_build, options, modules, modules_done) VALUES (?, ?, ?, ?, "
+                      "?, ?, ?, ?, ?, ?, ?)")
         .with(labels.commit(), labels.parent(), labels.branch(), labels.date(), labels.corpus(),
-              corpusDigest, request.options().engine(), toJson(request.options()),
-              request.modules_size(), settled)
+              corpusDigest, request.options().engine(), request.options().engine_build(),
+              toJson(request.options()), request.modules_size(), settled)
         .execute();
     runId = static_cast<uint32_t>(connection.getLastInsertRowid());
     insertResultRows(connection, runId, request);
@@ -119,18 +129,17 @@ uint32_t createRun(Database &database, const v1::StartRunRequest &request,
   return runId;
 }
 
+void noteAnalyst(Database &database, uint32_t runId, const v1::Analyst &analyst) {
+  database.write([&](SQLite::Database &connection) { updateAnalyst(connection, runId, analyst); });
+}
+
 void finishRun(Database &database, uint32_t runId, v1::Run::State state, const v1::Analyst &analyst,
                const std::optional<std::string> &error) {
   database.writeDurably([&](SQLite::Database &connection) {
-    Query update(connection,
-                 "UPDATE runs SET state = ?2, error = ?3, engine_version = ?4, host = ?5, "
-                 "hash_scheme = ?6, query_set = ?7, engine_build = ?8 "
-                 "WHERE id = ?1 AND (?2 != 'COMPLETE' OR modules_done = modules)");
-    if (update
-            .with(runId, v1::Run::State_Name(state), error, analyst.engine_version(),
-                  analyst.host(), analyst.hash_scheme(), analyst.query_set(),
-                  analyst.engine_build())
-            .execute() == 0)
+    updateAnalyst(connection, runId, analyst);
+    Query update(connection, "UPDATE runs SET state = ?2, error = ?3 "
+                             "WHERE id = ?1 AND (?2 != 'COMPLETE' OR modules_done = modules)");
+    if (update.with(runId, v1::Run::State_Name(state), error).execute() == 0)
       throw Error(Error::Internal, "run #{} lacks results, or has been deleted", runId);
   });
 }
@@ -192,21 +201,8 @@ std::vector<v1::Run> runsBefore(Database &database, uint32_t runId, uint32_t lim
   return selectRuns(database, "WHERE id < ? ORDER BY id DESC LIMIT ?", runId, limit);
 }
 
-void deleteRun(Database &database, uint32_t runId) {
-  auto onlyThisRunUses = [](const char *column) {
-    return fmt::format("(SELECT {0} FROM results WHERE run_id = ?1 "
-                       "EXCEPT SELECT {0} FROM results WHERE run_id != ?1)",
-                       column);
-  };
-  database.writeDurably([&](SQLite::Database &connection) {
-    for (const std::string &rows :
-         {"loops WHERE answers_id IN " + onlyThisRunUses("answers_id"),
-          "answers WHERE id IN " + onlyThisRunUses("answers_id"),
-          "modules WHERE id IN " + onlyThisRunUses("module_id"),
-          "paths WHERE id IN " + onlyThisRunUses("path_id"),
-          std::string("results WHERE run_id = ?1"), std::string("runs WHERE id = ?1")})
-      Query(connection, "DELETE FROM " + rows).with(runId).execute();
-  });
+std::vector<v1::Run> incompleteRuns(Database &database) {
+  return selectRuns(database, "WHERE state = 'INCOMPLETE' ORDER BY id DESC");
 }
 
 } // namespace scevtrack::storage

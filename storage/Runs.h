@@ -14,7 +14,9 @@ namespace scevtrack::storage {
 uint32_t createRun(Database &database, const v1::StartRunRequest &request,
                    const std::string &corpusDigest);
 
-/// Gives a run its final state. Throws if that is COMPLETE and a module has no result.
+/// Does nothing with an empty one.
+void noteAnalyst(Database &database, uint32_t runId, const v1::Analyst &analyst);
+/// Gives a run its state, durably. Throws if that is COMPLETE and a module has no result.
 void finishRun(Database &database, uint32_t runId, v1::Run::State state, const v1::Analyst &analyst,
                const std::optional<std::string> &error = std::nullopt);
 
@@ -37,8 +39,6 @@ std::vector<v1::Run> completeRuns(Database &database);
 /// The complete runs up to `run` that have its options.
 std::vector<v1::Run> earlierRunsLike(Database &database, const v1::Run &run, uint32_t limit);
 std::vector<v1::Run> runsBefore(Database &database, uint32_t runId, uint32_t limit);
-
-/// Also deletes the modules, answers and paths that only this run used.
-void deleteRun(Database &database, uint32_t runId);
+std::vector<v1::Run> incompleteRuns(Database &database);
 
 } // namespace scevtrack::storage

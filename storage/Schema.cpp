@@ -49,10 +49,11 @@ CREATE TABLE paths (
 ) STRICT;
 
 CREATE TABLE modules (
-  id      INTEGER PRIMARY KEY AUTOINCREMENT,
-  digest  BLOB NOT NULL UNIQUE,             -- SHA-256 of content
-  size    INTEGER NOT NULL,
-  content BLOB NOT NULL
+  id       INTEGER PRIMARY KEY AUTOINCREMENT,
+  digest   BLOB NOT NULL UNIQUE,            -- SHA-256 of content
+  size     INTEGER NOT NULL,
+  uploaded INTEGER NOT NULL DEFAULT (unixepoch()),
+  content  BLOB NOT NULL
 ) STRICT;
 
 -- All that an engine said about one module. Runs that agree share a row.

@@ -17,3 +17,4 @@ add_executable(llvm-baseline bench/LlvmBaseline.cpp)
 target_link_libraries(llvm-baseline PRIVATE llvm)
 
 add_subdirectory(engine)
+add_subdirectory(fuzz)

@@ -45,7 +45,7 @@ add_dependencies(engine-llvm adapter-sources)
 install(DIRECTORY ${SCEVTRACK_PRIVATE_DIR}/adapter DESTINATION lib/scevtrack COMPONENT service)
 
 add_library(host STATIC host/EngineBuild.cpp host/Engines.cpp host/Files.cpp host/Installation.cpp
-                        host/LlvmConfig.cpp host/Process.cpp host/WorkerProcess.cpp)
+                        host/LlvmConfig.cpp host/ModuleCache.cpp host/Process.cpp host/WorkerProcess.cpp)
 target_link_libraries(host PUBLIC channel)
 
 add_library(meters STATIC meters/Callgrind.cpp meters/Counter.cpp meters/Meter.cpp)

@@ -32,10 +32,10 @@ void runPipeline(Link &link, const Engine &engine, Watchdog &watchdog, const std
   // Receiving blocks, but only a thread with nothing else to do receives: the later stages are
   // parallel, so a thread carries its module through all of them.
   auto receive = [&](tbb::flow_control &flow) {
-    v1::ServerMessage message;
-    if (!link.receive(message) || !message.has_task())
+    v1::Task task;
+    if (!link.receiveTask(task))
       flow.stop();
-    return std::move(*message.mutable_task());
+    return task;
   };
   tbb::enumerable_thread_specific<TaskRunner> runners(std::cref(engine), std::ref(watchdog), meter);
   auto analyse = [&](const v1::Task &task) { return runners.local().run(task); };

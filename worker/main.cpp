@@ -8,43 +8,29 @@
 #include "worker/Heap.h"
 #include "worker/Pipeline.h"
 #include "worker/host/EngineBuild.h"
+#include "worker/host/WorkerProcess.h"
 #include "worker/meters/Meter.h"
 
 #include <absl/strings/ascii.h>
-#include <absl/strings/numbers.h>
+#include <absl/strings/escaping.h>
 #include <dlfcn.h>
 #include <sys/prctl.h>
 #include <sys/utsname.h>
 
 #include <csignal>
 #include <fstream>
+#include <future>
 
 namespace scevtrack::worker {
 namespace {
 
-struct Arguments {
-  std::filesystem::path engineLibrary;
-  std::string server;
-  v1::Hello hello;
-  pid_t parent = 0;
-};
-
-Arguments parseArguments(std::span<char *> words) {
-  Arguments arguments;
-  uint32_t jobs = 0;
-  uint64_t batch = 0;
-  uint32_t seat = 0;
-  if (words.size() != 8 || !absl::SimpleAtoi(words[4], &jobs) ||
-      !absl::SimpleAtoi(words[5], &batch) || !absl::SimpleAtoi(words[6], &seat) ||
-      !absl::SimpleAtoi(words[7], &arguments.parent) || !std::getenv(tokenVariable))
+v1::WorkerOrders takeOrders() {
+  std::string bytes;
+  v1::WorkerOrders orders;
+  if (!absl::Base64Unescape(host::variable(host::ordersVariable), &bytes) ||
+      !orders.ParseFromString(bytes) || !orders.has_hello())
     throw Error(Error::InvalidArgument, "this program is internal; run `scevtrack worker` instead");
-  arguments.engineLibrary = words[1];
-  arguments.server = words[2];
-  arguments.hello.set_engine(words[3]);
-  arguments.hello.set_jobs(jobs);
-  arguments.hello.set_batch(batch);
-  arguments.hello.set_seat(seat);
-  return arguments;
+  return orders;
 }
 
 void becomeExpendable(pid_t parent) {
@@ -101,30 +87,49 @@ void serve(Link &link, Engine &engine, const v1::Setup &setup, unsigned jobs) {
   runPipeline(link, engine, watchdog, options.meter(), jobs);
 }
 
-void work(const Arguments &arguments) {
+/// A worker may wait for days. If its engine is rebuilt meanwhile, its successor must take its
+/// place.
+void exitIfStale(const v1::EngineRecord &loaded, const std::filesystem::path &library) {
+  if (host::llvmHasChanged(loaded) || host::stampOf(library).empty() ||
+      host::buildOf(library) != loaded.engine().build())
+    _exit(EXIT_SUCCESS);
+}
+
+bool awaitSetup(Link &link, v1::ServerMessage &reply, const std::function<void()> &check) {
+  using namespace std::chrono_literals;
+  std::future<bool> received = std::async(std::launch::async, [&] { return link.receive(reply); });
+  while (received.wait_for(1s) == std::future_status::timeout)
+    check();
+  check();
+  return received.get();
+}
+
+int work(const std::filesystem::path &library, const v1::WorkerOrders &orders) {
   setUpHeap();
-  becomeExpendable(arguments.parent);
-  std::optional<v1::EngineRecord> added = host::readRecord(arguments.engineLibrary.parent_path());
-  Engine &engine = loadEngine(arguments.engineLibrary);
-  Link link(Connection(arguments.server, std::getenv(tokenVariable)));
+  becomeExpendable(orders.parent());
+  std::optional<v1::EngineRecord> added = host::readRecord(library.parent_path());
+  Engine &engine = loadEngine(library);
+  Link link(Connection({orders.address(), orders.token(), orders.authorities()}), orders.cache());
 
   v1::WorkerMessage greeting;
-  v1::Hello &hello = *greeting.mutable_hello() = arguments.hello;
+  v1::Hello &hello = *greeting.mutable_hello() = orders.hello();
   *hello.mutable_analyst() = describe(engine);
-  if (added)
-    hello.mutable_analyst()->set_engine_build(added->engine().build());
+  hello.mutable_analyst()->set_engine_build(added ? added->engine().build()
+                                                  : host::buildOf(library));
   // Under valgrind, the other meters would measure valgrind.
   for (std::string_view meter : meters::all)
     if ((meter == meters::callgrind) == heapIsRepeatable() && canUseMeter(meter))
       hello.add_meters(std::string(meter));
   link.send(greeting);
-  if (v1::ServerMessage reply; link.receive(reply)) {
-    // A worker may wait for days. If LLVM was rebuilt meanwhile, its successor takes the batch.
-    if (added && host::llvmHasChanged(*added))
-      return;
-    serve(link, engine, reply.setup(), hello.jobs());
+  v1::ServerMessage reply;
+  if (!(added ? awaitSetup(link, reply, [&] { exitIfStale(*added, library); })
+              : link.receive(reply))) {
+    link.finish();
+    return host::noWorkStatus;
   }
+  serve(link, engine, reply.setup(), hello.jobs());
   link.finish();
+  return EXIT_SUCCESS;
 }
 
 } // namespace
@@ -133,10 +138,11 @@ void work(const Arguments &arguments) {
 int main(int argc, char **argv) {
   using namespace scevtrack;
   try {
-    if (argc == 2)
-      fmt::print("{}\n", worker::loadEngine(argv[1]).version());
-    else
-      worker::work(worker::parseArguments(std::span(argv, argc)));
+    if (argc != 3) {
+      v1::WorkerOrders orders = worker::takeOrders();
+      return worker::work(argc == 2 ? argv[1] : "", orders);
+    }
+    fmt::print("{}\n", worker::loadEngine(argv[1]).version());
     return EXIT_SUCCESS;
   } catch (const Error &error) {
     if (error.code() == Error::Cancelled)

@@ -3,6 +3,7 @@
 
 #include "scevtrack/v1/api.pb.h"
 #include "scevtrack/v1/engine.pb.h"
+#include "scevtrack/v1/operations.pb.h"
 
 #include <optional>
 
@@ -24,6 +25,7 @@ struct Arguments {
   std::string database;
   std::string server;
   std::string tokenFile;
+  std::string authorities;
   bool json = false;
 
   std::vector<std::string> paths;
@@ -34,6 +36,7 @@ struct Arguments {
   v1::RunLabels labels;
   /// Take the labels from git.
   bool git = false;
+  bool detach = false;
   std::string repository = ".";
 
   v1::Options baseOptions;
@@ -80,6 +83,18 @@ struct Arguments {
   std::string listen = defaultAddress;
   std::string http;
   bool noBrowser = false;
+  std::string certificate;
+  std::string key;
+  bool publicRead = false;
+
+  uint32_t runId = 0;
+  uint32_t idleSeconds = 0;
+  std::string cache;
+  uint32_t cacheMebibytes = 4096;
+
+  v1::PruneRequest pruning;
+  std::string tokenName;
+  v1::Role role = v1::READ;
 };
 
 } // namespace scevtrack::cli

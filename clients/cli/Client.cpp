@@ -30,17 +30,13 @@ std::string Client::runName(const std::string &name) {
 }
 
 Connection Client::connect(const Arguments &arguments, Storage storage) {
-  if (!arguments.server.empty()) {
-    requireLocalAddress(arguments.server);
-    return {arguments.server, clientToken(arguments)};
-  }
-  server::ServerConfig config;
-  config.token = server::newToken();
-  config.jobs = jobsOf(arguments);
+  if (!arguments.server.empty())
+    return Connection(endpointOf(arguments));
+  server::ServerConfig config{.jobs = jobsOf(arguments)};
   if (storage != Storage::None)
     config.database = databasePath(arguments, storage == Storage::Create);
   ownServer = std::make_unique<server::Server>(config);
-  return {ownServer->address(), config.token};
+  return Connection(ownServer->privateEndpoint());
 }
 
 } // namespace scevtrack::cli

@@ -4,9 +4,13 @@
 #include "clients/cli/Arguments.h"
 #include "proto/wire/Channel.h"
 #include "scevtrack/v1/api.grpc.pb.h"
+#include "scevtrack/v1/operations.grpc.pb.h"
 #include "server/Server.h"
 
 namespace scevtrack::cli {
+
+/// How long to wait for a server that has gone in the middle of a run.
+inline constexpr std::chrono::minutes reconnectionPatience{5};
 
 /// --jobs, or the number of cores that this process may use.
 unsigned jobsOf(const Arguments &arguments);
@@ -41,6 +45,11 @@ public:
 
   /// `name`, unless it names no run and git takes it for a commit, as with HEAD~1.
   std::string runName(const std::string &name);
+
+  bool isRemote() const { return !ownServer; }
+  std::unique_ptr<v1::Operations::Stub> operations() const {
+    return v1::Operations::NewStub(connection.channel());
+  }
 
   // For streaming calls.
   Stub &stub() { return *trackerStub; }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "clients/cli/Arguments.h"
+#include "proto/wire/Channel.h"
 
 #include <filesystem>
 
@@ -12,9 +13,8 @@ std::filesystem::path databasePath(const Arguments &arguments, bool create);
 
 /// --token-file, or the default.
 std::filesystem::path tokenPath(const Arguments &arguments);
-/// From --token-file, the environment or the default file, in that order.
-std::string clientToken(const Arguments &arguments);
-/// Makes the file if there is none. Throws if other users can read it.
-std::string serverToken(const Arguments &arguments);
+/// --server, with the token from --token-file, the environment or, for a server on this machine,
+/// the default file.
+Endpoint endpointOf(const Arguments &arguments);
 
 } // namespace scevtrack::cli

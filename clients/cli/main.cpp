@@ -2,17 +2,14 @@
 #include "clients/cli/output/Text.h"
 #include "proto/wire/Error.h"
 
-#include <spdlog/sinks/stdout_sinks.h>
-#include <spdlog/spdlog.h>
+#include <csignal>
 
 int main(int argc, char **argv) {
   using namespace scevtrack;
   using namespace scevtrack::cli;
   try {
-    // Only `serve` turns the server's log on. Other commands report its errors themselves.
-    spdlog::set_default_logger(spdlog::stderr_logger_mt("scevtrack"));
-    spdlog::set_level(spdlog::level::off);
-
+    // A limit on the size of files then shows as an error of the write, as a full disk does.
+    std::signal(SIGXFSZ, SIG_IGN);
     Arguments arguments;
     auto parsed = parseCommandLine(std::span(argv, argc), arguments);
     const Command *command = std::get_if<Command>(&parsed);

@@ -15,6 +15,7 @@ public:
     Cancelled = 1,
     InvalidArgument = 3,
     NotFound = 5,
+    PermissionDenied = 7,
     ResourceExhausted = 8,
     FailedPrecondition = 9,
     Internal = 13,
@@ -33,7 +34,7 @@ public:
   bool blamesRequest() const {
     return errorCode == InvalidArgument || errorCode == NotFound ||
            errorCode == ResourceExhausted || errorCode == FailedPrecondition ||
-           errorCode == Unauthenticated;
+           errorCode == Unauthenticated || errorCode == PermissionDenied;
   }
 
 private:

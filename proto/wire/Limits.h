@@ -17,6 +17,9 @@ inline constexpr size_t modulesInRun = 1'000'000;
 /// A path, a commit name or any other label.
 inline constexpr size_t labelBytes = 4096;
 inline constexpr unsigned jobs = 1024;
+/// On a server, with one for each worker process.
+inline constexpr unsigned callsAtOnce = 2048;
+inline constexpr unsigned callsOnConnection = 128;
 /// Of a pair that is timed by turns.
 inline constexpr unsigned fewestRounds = 4;
 inline constexpr unsigned mostRounds = 100;

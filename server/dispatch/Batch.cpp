@@ -72,11 +72,22 @@ v1::Analyst Batch::analyst() const {
   return firstAnalyst.value_or(v1::Analyst());
 }
 
+bool Batch::isOpenTo(const v1::Hello &hello) const {
+  return !over() && hello.engine() == batchOptions.engine() && (!isPrivate || hello.batch() != 0);
+}
+
+bool Batch::wouldTake(const v1::Hello &hello) const {
+  std::scoped_lock lock(mutex);
+  return isOpenTo(hello) && !objectionTo(hello);
+}
+
 const char *Batch::objectionTo(const v1::Hello &hello) const {
   const std::string &meter = batchOptions.meter();
   if (!meter.empty() && std::ranges::count(hello.meters(), meter) == 0)
     return "the worker cannot use this meter";
   const v1::Analyst &analyst = hello.analyst();
+  if (!batchOptions.engine_build().empty() && analyst.engine_build() != batchOptions.engine_build())
+    return "the engine is not the build that was asked for";
   if (firstAnalyst && (analyst.engine_version() != firstAnalyst->engine_version() ||
                        analyst.engine_build() != firstAnalyst->engine_build() ||
                        analyst.hash_scheme() != firstAnalyst->hash_scheme() ||
@@ -88,10 +99,8 @@ const char *Batch::objectionTo(const v1::Hello &hello) const {
 std::optional<Batch::WorkerId> Batch::join(const v1::Hello &hello) {
   std::unique_lock lock(mutex);
   bool own = hello.batch() != 0;
-  if (over() || hello.engine() != batchOptions.engine() || (isPrivate && !own))
+  if (!isOpenTo(hello))
     return std::nullopt;
-  if (!begun && workers.empty())
-    firstAnalyst.reset();
   if (const char *objection = objectionTo(hello)) {
     lock.unlock();
     if (own)
@@ -121,7 +130,7 @@ bool Batch::backlogged() const {
 /// Null if the worker must wait.
 std::deque<Batch::Entry> *Batch::queueFor(const Worker &worker) {
   bool holdsSuspect = !worker.held.empty() && worker.held.begin()->second.losses > 0;
-  if (holdsSuspect || backlogged() || worker.held.size() >= worker.window)
+  if (holdsSuspect || worker.isDismissed || backlogged() || worker.held.size() >= worker.window)
     return nullptr;
   if (!suspects.empty())
     return worker.held.empty() ? &suspects : nullptr;
@@ -132,6 +141,17 @@ std::optional<Batch::Task> Batch::take(WorkerId id) {
   std::unique_lock lock(mutex);
   while (!over() && workers.contains(id)) {
     Worker &worker = workers.at(id);
+    while (!worker.missed.empty()) {
+      auto entry = worker.held.find(worker.missed.front());
+      worker.missed.pop_front();
+      if (entry == worker.held.end())
+        continue;
+      Task task = entry->second.task;
+      task.wasMissed = true;
+      return task;
+    }
+    if (worker.isDismissed && worker.held.empty())
+      break;
     if (std::deque<Entry> *queue = queueFor(worker)) {
       Task task = queue->front().task;
       worker.held.emplace(task.id, std::move(queue->front()));
@@ -155,7 +175,42 @@ void Batch::finish(WorkerId id, v1::TaskResult result) {
   deliver(std::move(result));
 }
 
-void Batch::leave(WorkerId id, const std::optional<v1::LastWords> &lastWords) {
+void Batch::miss(WorkerId id, uint32_t task) {
+  std::scoped_lock lock(mutex);
+  if (Worker &worker = workers.at(id); worker.missed.size() < worker.held.size())
+    worker.missed.push_back(task);
+  workChanged.notify_all();
+}
+
+void Batch::dismiss(WorkerId id) {
+  std::scoped_lock lock(mutex);
+  if (auto worker = workers.find(id); worker != workers.end())
+    worker->second.isDismissed = true;
+  workChanged.notify_all();
+}
+
+v1::Activity::Batch Batch::describe() const {
+  std::scoped_lock lock(mutex);
+  v1::Activity::Batch out;
+  out.set_engine(batchOptions.engine());
+  out.set_engine_build(firstAnalyst ? firstAnalyst->engine_build() : batchOptions.engine_build());
+  out.set_modules_waiting(waiting.size() + suspects.size());
+  out.set_modules_held(unfinished - out.modules_waiting());
+  out.set_modules_done(added - unfinished);
+  out.set_workers(
+      std::ranges::count_if(workers, [](const auto &each) { return !each.second.isDismissed; }));
+  return out;
+}
+
+void Batch::describe(WorkerId id, v1::Activity::Worker &out) const {
+  std::scoped_lock lock(mutex);
+  if (auto worker = workers.find(id); worker != workers.end()) {
+    out.set_modules_held(worker->second.held.size());
+    out.set_modules_done(worker->second.tasksTaken - out.modules_held());
+  }
+}
+
+bool Batch::leave(WorkerId id, const std::optional<v1::LastWords> &lastWords) {
   std::scoped_lock lock(mutex);
   Worker worker = std::move(workers.extract(id).mapped());
   bool timedOut = lastWords && lastWords->status() == v1::TIMED_OUT;
@@ -177,8 +232,11 @@ void Batch::leave(WorkerId id, const std::optional<v1::LastWords> &lastWords) {
     ++seats[*worker.seat].left;
     seats[*worker.seat].worked += worker.tasksTaken > 0;
   }
+  if (!begun && workers.empty())
+    firstAnalyst.reset();
   workChanged.notify_all();
   attendanceChanged.notify_all();
+  return !worker.held.empty();
 }
 
 void Batch::deliver(v1::TaskResult result) {

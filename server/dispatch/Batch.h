@@ -10,6 +10,7 @@
 #pragma once
 
 #include "proto/wire/Error.h"
+#include "scevtrack/v1/operations.pb.h"
 #include "scevtrack/v1/worker.pb.h"
 
 #include <chrono>
@@ -34,11 +35,18 @@ public:
     /// Gives the content each time that the task is handed out. Never called under a lock.
     std::function<std::string()> load;
     std::vector<v1::Task::Loop> focus = {};
+    /// Of the content, if it is worth a worker's keeping.
+    std::string digest = {};
+    /// Set by `take` for a task that the worker has asked for again.
+    bool wasMissed = false;
   };
 
   /// A private batch takes only the workers that were started for it.
-  explicit Batch(v1::Options options, bool isPrivate = false)
-      : batchOptions(std::move(options)), isPrivate(isPrivate) {}
+  /// One that continues the work of `analyst` takes only its like.
+  explicit Batch(v1::Options options, bool isPrivate = false,
+                 std::optional<v1::Analyst> analyst = {})
+      : batchOptions(std::move(options)), isPrivate(isPrivate), begun(analyst),
+        firstAnalyst(std::move(analyst)) {}
 
   const v1::Options &options() const { return batchOptions; }
 
@@ -63,13 +71,26 @@ public:
   /// Refuses a worker that lacks the meter, or whose engine differs from the batch's or from the
   /// first worker's. Refusing one that was started for the batch aborts the batch.
   std::optional<WorkerId> join(const v1::Hello &hello);
-  /// Waits until the worker should have another task. Returns none once the batch is over or the
-  /// worker has left.
+  /// Waits until the worker should have another task. Returns none once the batch is over, the
+  /// worker has left, or it has been dismissed and holds nothing.
   std::optional<Task> take(WorkerId id);
   /// Ignores a result for a task that the worker does not hold.
   void finish(WorkerId id, v1::TaskResult result);
+  /// Has `take` give a task that the worker holds once more.
+  void miss(WorkerId id, uint32_t task);
   /// Takes back the worker's tasks.
-  void leave(WorkerId id, const std::optional<v1::LastWords> &lastWords);
+  /// Returns whether it held any.
+  bool leave(WorkerId id, const std::optional<v1::LastWords> &lastWords);
+
+  // For whoever shares workers out.
+
+  /// Whether `join` would take the worker.
+  bool wouldTake(const v1::Hello &hello) const;
+  /// The worker gets no new tasks.
+  void dismiss(WorkerId id);
+  /// Leaves the run unset.
+  v1::Activity::Batch describe() const;
+  void describe(WorkerId id, v1::Activity::Worker &out) const;
 
   // For whoever starts this batch's own workers.
 
@@ -101,9 +122,12 @@ private:
     std::optional<uint32_t> seat;
     size_t tasksTaken = 0;
     std::map<uint32_t, Entry> held;
+    std::deque<uint32_t> missed;
+    bool isDismissed = false;
   };
 
   bool over() const { return failure || (closed && unfinished == 0); }
+  bool isOpenTo(const v1::Hello &hello) const;
   const char *objectionTo(const v1::Hello &hello) const;
   bool backlogged() const;
   std::deque<Entry> *queueFor(const Worker &worker);

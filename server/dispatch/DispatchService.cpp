@@ -1,5 +1,6 @@
 #include "server/dispatch/DispatchService.h"
 
+#include "proto/wire/Limits.h"
 #include "proto/wire/Statuses.h"
 
 namespace scevtrack::server {
@@ -9,9 +10,9 @@ namespace {
 /// way.
 class Session {
 public:
-  Session(grpc::ServerContext &context, DispatchService::Stream &stream,
-          const Dispatcher::Assignment &assignment)
-      : context(context), stream(stream), batch(*assignment.batch), worker(assignment.worker) {}
+  Session(grpc::ServerContext &context, DispatchService::Stream &stream, Dispatcher::Visit &visit)
+      : context(context), stream(stream), visit(visit), batch(*visit.batch()),
+        worker(visit.worker()) {}
 
   void run(bool confine) {
     std::jthread feeder;
@@ -19,7 +20,8 @@ public:
       feeder = std::jthread([this] { feed(); });
       readResults();
     }
-    batch.leave(worker, lastWords);
+    hasLeft = true;
+    visit.leave(lastWords);
     // Frees the feeder, if the worker has stopped reading.
     if (!sentDone)
       context.TryCancel();
@@ -46,14 +48,17 @@ private:
     try {
       v1::ServerMessage message;
       while (std::optional<Batch::Task> task = batch.take(worker)) {
-        message.mutable_task()->set_id(task->id);
-        message.mutable_task()->set_content(task->load());
-        message.mutable_task()->mutable_focus()->Assign(task->focus.begin(), task->focus.end());
+        v1::Task &out = *message.mutable_task();
+        out.set_id(task->id);
+        out.mutable_focus()->Assign(task->focus.begin(), task->focus.end());
+        out.set_digest(visit.hello().has_cache() ? task->digest : "");
+        out.set_lacks_content(!out.digest().empty() && !task->wasMissed);
+        out.set_content(out.lacks_content() ? "" : task->load());
         if (!stream.Write(message))
           return;
       }
       message.mutable_done();
-      sentDone = batch.isOver();
+      sentDone = !hasLeft;
       stream.Write(message);
     } catch (const std::exception &error) {
       batch.abort(Error(Error::Internal, "{}", error.what()));
@@ -65,6 +70,10 @@ private:
   void readResults() {
     v1::WorkerMessage message;
     while (stream.Read(&message)) {
+      if (message.has_miss()) {
+        batch.miss(worker, message.miss().task());
+        continue;
+      }
       if (message.has_last_words() && blamesEngine(message.last_words().status()))
         lastWords = message.last_words();
       if (message.ready().has_error())
@@ -72,28 +81,32 @@ private:
       v1::Status status = message.result().status();
       if (status != v1::OK && !blamesInput(status))
         return;
-      batch.finish(worker, std::move(*message.mutable_result()));
+      visit.finish(std::move(*message.mutable_result()));
     }
   }
 
   grpc::ServerContext &context;
   DispatchService::Stream &stream;
+  Dispatcher::Visit &visit;
   Batch &batch;
   Batch::WorkerId worker;
   std::optional<v1::LastWords> lastWords;
+  std::atomic<bool> hasLeft = false;
   std::atomic<bool> sentDone = false;
 };
 
 } // namespace
 
 grpc::Status DispatchService::Work(grpc::ServerContext *context, Stream *stream) {
-  return gate.admit(*context, [&] {
+  return gate.serve([&] {
     v1::WorkerMessage greeting;
-    if (!stream->Read(&greeting) || !greeting.has_hello())
-      throw Error(Error::InvalidArgument, "a worker must begin with Hello");
-    if (auto assignment =
-            dispatcher.assign(greeting.hello(), [&] { return !context->IsCancelled(); }))
-      Session(*context, *stream, *assignment).run(shared);
+    if (!stream->Read(&greeting) || !greeting.has_hello() ||
+        greeting.ByteSizeLong() > limits::labelBytes)
+      throw Error(Error::InvalidArgument, "a worker must begin with a short Hello");
+    Dispatcher::Visit visit(dispatcher, greeting.hello(), [&] { return !context->IsCancelled(); });
+    // A shared server's batches come from other processes, whose options are not to be trusted.
+    if (visit.batch())
+      Session(*context, *stream, visit).run(/*confine=*/dispatcher.isShared());
   });
 }
 

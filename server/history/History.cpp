@@ -2,13 +2,13 @@
 
 #include "proto/wire/Error.h"
 #include "proto/wire/Totals.h"
+#include "server/Log.h"
 #include "server/Projects.h"
 #include "server/Validation.h"
 #include "server/history/LoopHistory.h"
 #include "storage/Results.h"
 
 #include <oneapi/tbb/parallel_for.h>
-#include <spdlog/spdlog.h>
 
 namespace scevtrack::server {
 namespace {
@@ -143,7 +143,7 @@ void Historian::record(const v1::Run &run) {
       if (link.run->id() == run.id())
         pointsOf({&link, 1}, "");
   } catch (const std::exception &error) {
-    spdlog::warn("run #{}: {}", run.id(), error.what());
+    log(Level::Warning, "history_not_recorded", {.run = run.id(), .message = error.what()});
   }
 }
 
@@ -201,7 +201,7 @@ storage::Points Historian::workOut(const v1::Run &run, const v1::Run *base) {
     storage::storePoints(database, {run.id(), base ? base->id() : 0}, points);
   } catch (const Error &error) {
     // A database that is full or read-only still has a history.
-    spdlog::warn("run #{}: {}", run.id(), error.what());
+    log(Level::Warning, "history_not_recorded", {.run = run.id(), .message = error.what()});
   }
   return points;
 }

@@ -3,6 +3,7 @@
 #include "proto/wire/Bytes.h"
 #include "proto/wire/Channel.h"
 #include "proto/wire/Json.h"
+#include "server/http/Metrics.h"
 #include "server/http/Page.h"
 
 #include <google/protobuf/struct.pb.h>
@@ -125,6 +126,16 @@ void addRoutes(httplib::Server &server, std::shared_ptr<grpc::Channel> channel,
              [page = dashboardPage(reach)](const httplib::Request &, httplib::Response &response) {
                send(response, page, "text/html; charset=utf-8");
              });
+  server.Get("/metrics", [channel](const httplib::Request &request, httplib::Response &response) {
+    v1::Activity activity;
+    grpc::Status status =
+        call(channel, *unaryMethodNamed("GetActivity"), request.get_header_value("Authorization"),
+             v1::ActivityRequest(), activity);
+    if (status.ok())
+      send(response, toMetrics(activity), "text/plain; version=0.0.4");
+    else
+      refuse(response, httpStatusOf(status.error_code()), status.error_message());
+  });
   server.Post(R"(/api/(\w{1,64}))", [channel = std::move(channel)](const httplib::Request &request,
                                                                    httplib::Response &response) {
     forward(channel, request, response);

@@ -1,6 +1,6 @@
 // The HTTP routes. `GET /` is the dashboard's page, which holds no data. `POST /api/METHOD` passes
 // JSON to any unary method of the public gRPC services, with the caller's token, so it is they that
-// decide who may do what.
+// decide who may do what. `GET /metrics` is GetActivity for Prometheus.
 #pragma once
 
 #include <grpcpp/channel.h>

@@ -1,11 +1,10 @@
 #include "server/http/Listener.h"
 
+#include "proto/wire/Channel.h"
 #include "proto/wire/Error.h"
 #include "server/http/Gateway.h"
 
-#include <absl/strings/ascii.h>
 #include <absl/strings/numbers.h>
-#include <arpa/inet.h>
 #include <httplib.h>
 
 namespace scevtrack::server {
@@ -19,21 +18,16 @@ std::string hostOf(const std::string &authority) {
   return authority.ends_with(']') ? authority : authority.substr(0, authority.rfind(':'));
 }
 
-bool isLoopback(const std::string &host) {
-  in_addr ipv4{};
-  return absl::AsciiStrToLower(host) == "localhost" || host == "[::1]" ||
-         (inet_pton(AF_INET, host.c_str(), &ipv4) == 1 &&
-          ntohl(ipv4.s_addr) >> IN_CLASSA_NSHIFT == IN_LOOPBACKNET);
-}
-
 /// Runs before the body is read.
-httplib::Server::HandlerResponse screen(const httplib::Request &request,
+httplib::Server::HandlerResponse screen(const std::optional<Certificate> &certificate,
+                                        const httplib::Request &request,
                                         httplib::Response &response) {
   size_t length = 0;
+  std::string host = hostOf(request.get_header_value("Host"));
   // A web page can point a name of its own at this machine, but cannot hide that name. The port may
   // be that of a tunnel.
   if (request.get_header_value_count("Host") != 1 ||
-      !isLoopback(hostOf(request.get_header_value("Host"))))
+      !(isLoopbackHost(host) || (certificate && certificate->isFor(host))))
     refuse(response, 403, "the Host header does not name this server");
   // The library would read a chunked or compressed body whatever its size.
   else if (request.has_header("Transfer-Encoding") || request.has_header("Content-Encoding") ||
@@ -52,9 +46,8 @@ int bindTo(httplib::Server &server, const HttpConfig &config) {
   std::string host = hostOf(config.address);
   uint32_t port = 0;
   if (host == config.address || !absl::SimpleAtoi(config.address.substr(host.size() + 1), &port) ||
-      port > std::numeric_limits<uint16_t>::max() || !isLoopback(host))
-    throw Error(Error::InvalidArgument, "the dashboard needs HOST:PORT on loopback, not '{}'",
-                config.address);
+      port > std::numeric_limits<uint16_t>::max())
+    throw Error(Error::InvalidArgument, "the dashboard needs HOST:PORT, not '{}'", config.address);
   if (host.starts_with('['))
     host = host.substr(1, host.size() - 2);
 
@@ -78,20 +71,25 @@ int bindTo(httplib::Server &server, const HttpConfig &config) {
 
 } // namespace
 
-Listener::Listener(const HttpConfig &config, std::shared_ptr<grpc::Channel> channel)
-    : server(std::make_unique<httplib::Server>()) {
+Listener::Listener(const HttpConfig &config, const std::optional<Certificate> &certificate,
+                   std::shared_ptr<grpc::Channel> channel)
+    : server(certificate ? std::make_unique<httplib::SSLServer>(certificate->chainFile.c_str(),
+                                                                certificate->keyFile.c_str())
+                         : std::make_unique<httplib::Server>()) {
   server->new_task_queue = [] { return new httplib::ThreadPool(threads); };
   // An idle connection would hold a thread, and a refused body would be read as the next request.
   server->set_keep_alive_max_count(1);
   server->set_tcp_nodelay(true);
   server->set_payload_max_length(requestBytes);
-  server->set_pre_routing_handler(screen);
+  server->set_pre_routing_handler(std::bind_front(screen, certificate));
   server->set_default_headers({{"Cache-Control", "no-store"},
                                {"Referrer-Policy", "no-referrer"},
                                {"X-Content-Type-Options", "nosniff"},
                                {"X-Frame-Options", "DENY"}});
   addRoutes(*server, std::move(channel), config.reach);
-  location = fmt::format("http://{}:{}/", hostOf(config.address), bindTo(*server, config));
+  std::string bound = fmt::format("{}:{}", hostOf(config.address), bindTo(*server, config));
+  location =
+      fmt::format("{}://{}/", certificate ? "https" : "http", publicName(bound, certificate));
 
   auto ended = std::make_shared<std::atomic<bool>>();
   thread = std::jthread([this, ended] {

@@ -1,6 +1,8 @@
 // The HTTP server: where it listens, whom it answers, and how much it reads.
 #pragma once
 
+#include "server/access/Certificate.h"
+
 #include <grpcpp/channel.h>
 
 #include <memory>
@@ -14,7 +16,7 @@ class Server;
 namespace scevtrack::server {
 
 struct HttpConfig {
-  /// HOST:PORT on loopback, where port 0 picks a free one.
+  /// HOST:PORT, where port 0 picks a free one.
   std::string address;
   /// Take a free port if that one is in use.
   bool mayMove = false;
@@ -25,11 +27,13 @@ struct HttpConfig {
 /// Serves the dashboard and its API from construction to destruction.
 class Listener {
 public:
-  /// `channel` leads to the gRPC services.
-  Listener(const HttpConfig &config, std::shared_ptr<grpc::Channel> channel);
+  /// `channel` leads to the gRPC services. With a certificate it speaks HTTPS, and answers to its
+  /// names too.
+  Listener(const HttpConfig &config, const std::optional<Certificate> &certificate,
+           std::shared_ptr<grpc::Channel> channel);
   ~Listener();
 
-  /// "http://HOST:PORT/"
+  /// Such as "http://HOST:PORT/".
   const std::string &url() const { return location; }
 
 private:

@@ -15,11 +15,13 @@ def pytest_addoption(parser):
     parser.addoption("--build", default=Path(__file__).parents[2] / "build", type=Path)
     parser.addoption("--inputs", action="append", default=[], type=Path,
                      help="a further folder of IR to hold against LLVM's own answers")
+    parser.addoption("--kills", default=8, type=int, help="how often to kill a process at random")
     parser.addoption("--postgres", type=Path,
                      help="PostgreSQL's bitcode, to browse under LLVM 16, 19, 22 and native")
 
 
 def pytest_configure(config):
+    config.addinivalue_line("markers", "unsanitized: cannot run under the sanitizers")
     sys.path.append(str(config.getoption("--build").resolve() / "python"))
     tools = Path(__file__).resolve().parents[2] / "build/tools/bin"
     os.environ["PATH"] += f"{os.pathsep}{tools}"
@@ -35,7 +37,7 @@ class Cli:
 
     def __call__(self, *arguments, status=0, stdin=None):
         done = subprocess.run([self.program, *arguments], env=self.env, input=stdin or b"",
-                              capture_output=True, timeout=300)
+                              capture_output=True, timeout=150)
         done.stdout, done.stderr = done.stdout.decode(), done.stderr.decode()
         assert done.returncode == status, done.stdout + done.stderr
         return done
@@ -53,9 +55,9 @@ class Cli:
         self.children.append(child)
         return child
 
-    def serve(self, *arguments):
+    def serve(self, *arguments, listen="127.0.0.1:0"):
         """Returns the process and its address."""
-        server = self.start("serve", "--listen", "127.0.0.1:0", *arguments)
+        server = self.start("serve", "--listen", listen, *arguments)
         return server, server.stdout.readline().split()[-1]
 
 

@@ -100,3 +100,10 @@ def workers_of(process):
                 for pid in (task / "children").read_text().split()]
     except OSError:  # A thread ended meanwhile.
         return []
+
+
+def has_ended(pid):
+    try:
+        return Path(f"/proc/{pid}/stat").read_text().split()[2] == "Z"
+    except OSError:
+        return True

@@ -4,12 +4,11 @@ import os
 import shutil
 import signal
 import sqlite3
-from pathlib import Path
 
 import pytest
 
-from samples import (CASES, answers, counting_loop, eventually, loops, scale_case, verdicts,
-                     workers_of, write)
+from samples import (CASES, answers, counting_loop, eventually, has_ended, loops, scale_case,
+                     verdicts, workers_of, write)
 
 LLVM = ["--engine", "llvm"]
 
@@ -100,14 +99,7 @@ def test_an_interrupted_run_is_visibly_unfinished(cli, sent, state):
     [worker] = eventually(lambda: workers_of(run))
     run.send_signal(sent)
     assert run.wait() != 0
-
-    def worker_has_ended():
-        try:
-            return Path(f"/proc/{worker}/stat").read_text().split()[2] == "Z"
-        except OSError:
-            return True
-
-    eventually(worker_has_ended)
+    eventually(lambda: has_ended(worker))
     [stored] = cli.json("runs")["runs"]
     assert (stored["state"], stored["modules_done"], stored["modules"]) == (state, 1, 2)
     assert state in cli("report", "c", status=2).stderr

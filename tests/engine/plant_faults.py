@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Plants faults in the native engine, one at a time, to show that the oracle finds each.
+"""Plants faults in the native engine, one at a time, to show that the tests find each.
 
 Usage: plant_faults.py BUILD [FILE...]     The sources are edited in place, and put back.
 """
@@ -23,21 +23,28 @@ FAULTS = [
     ("facts/Behaviour.cpp", "interacts |= mayInteract(instruction)",
      "interacts &= mayInteract(instruction)"),
     ("facts/Travel.cpp", "rankOf(high, sign).ule(~up)", "rankOf(high, sign).ule(-up)"),
-    ("counts/Ordered.cpp", "lastPassing.ule(~strides", "lastPassing.ule(-strides"),
+    ("counts/rules/Ordered.cpp", "(inclusive ? 0 : 1)", "1"),
+    ("counts/rules/ClearedBits.cpp", "(test.left.expr != x)", "1"),
+    ("counts/rules/Growing.cpp", "(order.sign == Sign::Signed ? Nsw : Nuw)", "(Nsw | Nuw)"),
+    ("counts/rules/StripMined.cpp", "APInt::Rounding::UP", "APInt::Rounding::DOWN"),
     ("counts/Exit.h", "isOnlyWayOut() && behaviour().completesIterations", "isOnlyWayOut()"),
     ("counts/Counting.cpp", "/*lazily=*/true", "/*lazily=*/false"),
     ("counts/Combining.cpp", "maximum.isAllOnes() ? multiple & -multiple : multiple", "multiple"),
+    ("facts/Guards.cpp", "core.inputs.readEdges(from);", ""),
 ]
 
 
 def first_finding(build):
     subprocess.run(["cmake", "--build", build, "--target", "engine-stress"], check=True,
                    stdout=subprocess.DEVNULL)
-    command = [f"{build}/tests/engine-stress", *CASES, "--generate", str(MODULES)]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as stress:
-        line = stress.stdout.readline()
-        stress.kill()
-    return line.strip().rpartition("@f: ")[2] if "@f: " in line else None
+    for check in CASES, ["--edits", "25"]:
+        command = [f"{build}/tests/engine-stress", *check, "--generate", str(MODULES)]
+        with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as stress:
+            line = stress.stdout.readline()
+            stress.kill()
+        if "@f: " in line:
+            return line.strip().partition("@f: ")[2]
+    return None
 
 
 def main():

@@ -4,6 +4,7 @@
 #include "storage/Results.h"
 #include "storage/Runs.h"
 #include "storage/Schema.h"
+#include "storage/Upkeep.h"
 
 #include <gtest/gtest.h>
 #include <unistd.h>
@@ -80,7 +81,7 @@ TEST_F(StorageTest, RandomRunsAndDeletionsMatchAMap) {
   for (int step = 0; step < 60; ++step) {
     if (!model.empty() && random() % 2 == 0) {
       auto victim = std::next(model.begin(), static_cast<int>(random() % model.size()));
-      deleteRun(database, victim->first);
+      deleteRuns(database, std::array{victim->first});
       model.erase(victim);
     } else {
       std::vector<std::string> contents(1 + random() % 4);

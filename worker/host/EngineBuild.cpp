@@ -10,7 +10,6 @@
 #include <absl/strings/ascii.h>
 #include <absl/strings/str_split.h>
 #include <google/protobuf/util/json_util.h>
-#include <sys/stat.h>
 
 #include <algorithm>
 #include <cstring>
@@ -22,16 +21,6 @@ namespace {
 
 namespace fs = std::filesystem;
 using Stamps = google::protobuf::Map<std::string, std::string>;
-
-/// Empty for a file that is gone.
-std::string stampOf(const fs::path &file) {
-  struct stat status{};
-  if (stat(file.c_str(), &status) != 0)
-    return "";
-  // The change time also moves when a copy keeps the original's dates.
-  return fmt::format("{} {}.{} {}.{}", status.st_size, status.st_mtim.tv_sec,
-                     status.st_mtim.tv_nsec, status.st_ctim.tv_sec, status.st_ctim.tv_nsec);
-}
 
 bool anyChanged(const Stamps &stamps) {
   return std::any_of(stamps.begin(), stamps.end(),

@@ -1,5 +1,6 @@
 #include "worker/host/Engines.h"
 
+#include "proto/wire/Bytes.h"
 #include "proto/wire/Error.h"
 #include "worker/host/EngineBuild.h"
 #include "worker/host/Files.h"
@@ -91,7 +92,7 @@ Error noSuchEngine(const std::string &name) {
 }
 
 void requireAdded(const std::string &name) {
-  if (!isGoodName(name) || !exists(addedFolder() / name))
+  if (!isAdded(name))
     throw noSuchEngine(name);
 }
 
@@ -185,6 +186,15 @@ EngineFiles readyEngine(const std::string &name) {
     lease.build(*record, lease.folder);
   }
   return {lease.folder / "engine.so", lease.folder};
+}
+
+bool isAdded(const std::string &name) {
+  return isGoodName(name) && !isBuiltIn(name) && exists(addedFolder() / name);
+}
+
+std::string buildOf(const fs::path &library) {
+  std::optional<v1::EngineRecord> added = readRecord(library.parent_path());
+  return added ? added->engine().build() : toHex(sha256(readFile(library))).substr(0, 16);
 }
 
 } // namespace scevtrack::host

@@ -19,6 +19,8 @@ void removeEngine(const std::string &name);
 /// The built-in ones first.
 v1::Engines listEngines();
 
+bool isAdded(const std::string &name);
+
 struct EngineFiles {
   std::filesystem::path library;
   /// An added engine's folder, as EngineBuild.h describes it. Empty for a built-in one.
@@ -28,5 +30,8 @@ struct EngineFiles {
 /// First rebuilds the engine if its LLVM has changed. Throws if that fails, or if there is no such
 /// engine. `name` may come from a client.
 EngineFiles readyEngine(const std::string &name);
+
+/// The Analyst.engine_build of the engine with this library.
+std::string buildOf(const std::filesystem::path &library);
 
 } // namespace scevtrack::host

@@ -3,6 +3,7 @@
 #include "proto/wire/Error.h"
 
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <array>
@@ -11,6 +12,20 @@
 namespace scevtrack::host {
 
 namespace fs = std::filesystem;
+
+namespace {
+
+Error cannotWrite(const fs::path &path) {
+  return {Error::FailedPrecondition, "cannot write {}: {}", path.string(),
+          std::generic_category().message(errno)};
+}
+
+int createAfresh(const fs::path &path) {
+  unlink(path.c_str());
+  return open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR);
+}
+
+} // namespace
 
 Descriptor::Descriptor(int descriptor, const fs::path &name) : descriptor(descriptor) {
   if (descriptor < 0)
@@ -29,14 +44,37 @@ std::string Descriptor::contents() const {
   return all;
 }
 
+Replacement::Replacement(const fs::path &file)
+    : file(file), part(file.string() + ".part"), descriptor(createAfresh(part), part) {}
+
+Replacement::~Replacement() {
+  if (!part.empty())
+    unlink(part.c_str());
+}
+
+void Replacement::write(std::string_view bytes) {
+  for (ssize_t size = 0; !bytes.empty(); bytes.remove_prefix(size))
+    if ((size = ::write(descriptor.get(), bytes.data(), bytes.size())) < 0)
+      throw cannotWrite(file);
+}
+
+void Replacement::commit() {
+  // Only root can give a file away, and only root needs to.
+  if (struct stat old{};
+      stat(file.c_str(), &old) == 0 && fchown(descriptor.get(), old.st_uid, old.st_gid) == 0)
+    fchmod(descriptor.get(), old.st_mode);
+  if (fsync(descriptor.get()) != 0 || rename(part.c_str(), file.c_str()) != 0)
+    throw cannotWrite(file);
+  part.clear();
+}
+
 std::string readFile(const fs::path &path) {
   return Descriptor(open(path.c_str(), O_RDONLY | O_CLOEXEC), path).contents();
 }
 
 void writeFile(const fs::path &path, std::string_view content) {
   if (!(std::ofstream(path, std::ios::binary) << content).flush())
-    throw Error(Error::FailedPrecondition, "cannot write {}: {}", path.string(),
-                std::generic_category().message(errno));
+    throw cannotWrite(path);
 }
 
 void makePrivateFolder(const fs::path &folder) {
@@ -46,6 +84,15 @@ void makePrivateFolder(const fs::path &folder) {
   if (error)
     throw Error(Error::FailedPrecondition, "cannot create {}: {}", folder.string(),
                 error.message());
+}
+
+std::string stampOf(const fs::path &file) {
+  struct stat status{};
+  if (stat(file.c_str(), &status) != 0)
+    return "";
+  // The change time also moves when a copy keeps the original's dates.
+  return fmt::format("{} {}.{} {}.{}", status.st_size, status.st_mtim.tv_sec,
+                     status.st_mtim.tv_nsec, status.st_ctim.tv_sec, status.st_ctim.tv_nsec);
 }
 
 std::string variable(const char *name) {

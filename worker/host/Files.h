@@ -23,11 +23,31 @@ private:
   int descriptor;
 };
 
+/// A file that appears whole, and on the disk, or not at all. It keeps the mode and owner of any
+/// that it replaces, and is otherwise private. Meanwhile it is FILE.part. All calls throw
+/// FailedPrecondition.
+class Replacement {
+public:
+  explicit Replacement(const std::filesystem::path &file);
+  ~Replacement();
+
+  void write(std::string_view bytes);
+  void commit();
+
+private:
+  std::filesystem::path file;
+  std::filesystem::path part;
+  Descriptor descriptor;
+};
+
 // These throw FailedPrecondition.
 std::string readFile(const std::filesystem::path &path);
 void writeFile(const std::filesystem::path &path, std::string_view content);
 /// Only its owner may enter a folder that this creates.
 void makePrivateFolder(const std::filesystem::path &folder);
+
+/// Changes whenever the file does. Empty for a file that is gone.
+std::string stampOf(const std::filesystem::path &file);
 
 /// Empty if it is not set.
 std::string variable(const char *name);

@@ -21,4 +21,14 @@ fs::path homeFolder() {
   throw Error(Error::InvalidArgument, "HOME is not set; set it or SCEVTRACK_HOME");
 }
 
+fs::path cacheFolder() {
+  if (!variable("SCEVTRACK_HOME").empty())
+    return homeFolder() / "cache";
+  if (fs::path cache = variable("XDG_CACHE_HOME"); cache.is_absolute())
+    return cache / "scevtrack";
+  if (fs::path user = variable("HOME"); !user.empty())
+    return user / ".cache/scevtrack";
+  return homeFolder() / "cache";
+}
+
 } // namespace scevtrack::host

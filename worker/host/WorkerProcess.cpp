@@ -1,10 +1,10 @@
 #include "worker/host/WorkerProcess.h"
 
-#include "proto/wire/Channel.h"
 #include "proto/wire/Meters.h"
 #include "worker/host/Installation.h"
 
 #include <absl/strings/ascii.h>
+#include <absl/strings/escaping.h>
 #include <fmt/core.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -23,15 +23,30 @@ Command loading(const EngineFiles &engine, const char *program) {
   return command;
 }
 
+v1::WorkerOrders ordersFor(const WorkerSpec &spec) {
+  v1::WorkerOrders orders;
+  orders.set_address(spec.server.address);
+  orders.set_token(spec.server.token);
+  orders.set_authorities(spec.server.authorities);
+  orders.set_cache(spec.cache);
+  orders.set_parent(getpid());
+  v1::Hello &hello = *orders.mutable_hello();
+  hello.set_engine(spec.engine);
+  hello.set_jobs(spec.jobs / spec.processes());
+  hello.set_batch(spec.batch);
+  hello.set_seat(spec.seat);
+  hello.set_run(spec.run);
+  hello.set_patience_seconds(spec.patienceSeconds);
+  hello.set_has_cache(!spec.cache.empty());
+  return orders;
+}
+
 Command commandFor(const WorkerSpec &spec) {
   bool counted = spec.meter == meters::callgrind;
   Command command = loading(readyEngine(spec.engine),
                             counted ? "scevtrack-callgrind-worker" : "scevtrack-worker");
-  command.words.insert(command.words.end(),
-                       {spec.serverAddress, spec.engine,
-                        std::to_string(spec.jobs / spec.processes()), std::to_string(spec.batch),
-                        std::to_string(spec.seat), std::to_string(getpid())});
-  command.variables.push_back(fmt::format("{}={}", tokenVariable, spec.token));
+  command.variables.push_back(fmt::format("{}={}", ordersVariable,
+                                          absl::Base64Escape(ordersFor(spec).SerializeAsString())));
   if (!counted)
     return command;
 
@@ -62,6 +77,10 @@ std::string WorkerProcess::valgrindLog() const {
   return text;
 }
 
-Command probeCommand(const EngineFiles &engine) { return loading(engine, "scevtrack-worker"); }
+Command probeCommand(const EngineFiles &engine) {
+  Command command = loading(engine, "scevtrack-worker");
+  command.words.emplace_back("--version");
+  return command;
+}
 
 } // namespace scevtrack::host

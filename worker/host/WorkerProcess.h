@@ -1,15 +1,19 @@
-// A worker that runs as a child of this process. worker/main.cpp reads its command line.
+// A worker that runs as a child of this process. worker/main.cpp reads its orders.
 #pragma once
 
+#include "proto/wire/Channel.h"
 #include "worker/host/Engines.h"
 #include "worker/host/Files.h"
 #include "worker/host/Process.h"
 
 namespace scevtrack::host {
 
+inline constexpr const char *ordersVariable = "SCEVTRACK_WORKER";
+/// The exit status of a worker for which the server has nothing, now or later.
+inline constexpr int noWorkStatus = 4;
+
 struct WorkerSpec {
-  std::string serverAddress;
-  std::string token;
+  Endpoint server;
   std::string engine;
   /// Only callgrind takes a worker of its own kind.
   std::string meter;
@@ -18,6 +22,10 @@ struct WorkerSpec {
   // See Hello.
   uint64_t batch = 0;
   uint32_t seat = 0;
+  uint32_t run = 0;
+  uint32_t patienceSeconds = 0;
+  /// Where to keep modules. Empty for nowhere.
+  std::filesystem::path cache = {};
 
   /// How many processes do the jobs: valgrind runs one thread of a process at a time.
   unsigned processes() const;

@@ -17,7 +17,7 @@ using Stream = grpc::ClientReaderWriter<v1::AnalyzeRequest, v1::ModuleResult>;
 void sendModules(Stream &stream, const Arguments &arguments, const Corpus &corpus,
                  std::atomic<size_t> &expected) {
   v1::AnalyzeRequest request;
-  *request.mutable_options() = arguments.options;
+  *request.mutable_options() = optionsOf(arguments);
   request.set_values(arguments.values);
   bool open = stream.Write(request);
   request.Clear();

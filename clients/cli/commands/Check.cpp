@@ -33,7 +33,7 @@ Corpus corpusFor(const Arguments &arguments) {
 ExitStatus runChecks(const Arguments &arguments) {
   v1::StartRunRequest request;
   request.mutable_labels()->set_commit(arguments.checkName);
-  v1::CheckOptions &checks = *(*request.mutable_options() = arguments.options).mutable_check();
+  v1::CheckOptions &checks = *(*request.mutable_options() = optionsOf(arguments)).mutable_check();
   if (arguments.paths.empty() && checks.attempts() == 0)
     checks.set_attempts(attemptsOnGenerated);
   Corpus corpus = corpusFor(arguments);

@@ -7,6 +7,8 @@ namespace scevtrack::cli {
 
 ExitStatus analyze(const Arguments &arguments);
 ExitStatus run(const Arguments &arguments);
+ExitStatus resume(const Arguments &arguments);
+ExitStatus cancel(const Arguments &arguments);
 ExitStatus compare(const Arguments &arguments);
 ExitStatus pair(const Arguments &arguments);
 ExitStatus history(const Arguments &arguments);
@@ -27,5 +29,10 @@ ExitStatus removeEngine(const Arguments &arguments);
 ExitStatus serve(const Arguments &arguments);
 ExitStatus dashboard(const Arguments &arguments);
 ExitStatus work(const Arguments &arguments);
+ExitStatus backUp(const Arguments &arguments);
+ExitStatus prune(const Arguments &arguments);
+ExitStatus addToken(const Arguments &arguments);
+ExitStatus listTokens(const Arguments &arguments);
+ExitStatus removeToken(const Arguments &arguments);
 
 } // namespace scevtrack::cli

@@ -1,3 +1,4 @@
+// `run`, `resume` and `cancel`.
 #include "clients/cli/Interrupt.h"
 #include "clients/cli/commands/Commands.h"
 #include "clients/cli/commands/Submission.h"
@@ -23,12 +24,24 @@ void printStored(const v1::Report &report) {
           : cost + " in the pipeline");
 }
 
+ExitStatus seeThrough(Client &client, const Arguments &arguments, const v1::Run &started) {
+  if (ExitStatus status = follow(client, {started}); status != Success)
+    return status;
+  v1::Report report = reportOf(client, started);
+  addCommands(arguments, report);
+  if (arguments.json)
+    printJson(report);
+  else
+    printStored(report);
+  return noteFailures(report);
+}
+
 } // namespace
 
 ExitStatus run(const Arguments &arguments) {
   v1::StartRunRequest request;
   *request.mutable_labels() = arguments.labels;
-  *request.mutable_options() = arguments.options;
+  *request.mutable_options() = optionsOf(arguments);
   if (arguments.git)
     describeCommit(arguments.repository, request);
   else if (request.labels().commit().empty())
@@ -39,15 +52,38 @@ ExitStatus run(const Arguments &arguments) {
 
   deferInterrupts();
   v1::Run started = client.call(&Client::Stub::StartRun, request);
-  if (ExitStatus status = follow(client, {started}); status != Success)
-    return status;
-  v1::Report report = reportOf(client, started);
-  addCommands(arguments, report);
+  if (!arguments.detach)
+    return seeThrough(client, arguments, started);
   if (arguments.json)
-    printJson(report);
+    printJson(started);
   else
-    printStored(report);
-  return noteFailures(report);
+    printLine("Started run {} of {}", idOf(started), counted(started.modules(), "module"));
+  return Success;
+}
+
+ExitStatus resume(const Arguments &arguments) {
+  Client client(arguments, Client::Storage::Existing);
+  v1::ResumeRequest request;
+  request.set_run(client.runName(arguments.runs[0]));
+  deferInterrupts();
+  v1::Run resumed;
+  client.check(client.operations()->ResumeRun(client.newContext().get(), request, &resumed));
+  return seeThrough(client, arguments, resumed);
+}
+
+ExitStatus cancel(const Arguments &arguments) {
+  Client client(arguments, Client::Storage::Existing);
+  v1::RunRequest request;
+  request.set_run(client.runName(arguments.runs[0]));
+  v1::Run run = client.call(&Client::Stub::CancelRun, request);
+  if (run.state() == v1::Run::RUNNING)
+    throw Error(Error::FailedPrecondition,
+                "another process has run {}; interrupt it, or name it with --server", idOf(run));
+  if (arguments.json)
+    printJson(run);
+  else
+    printLine("Run {} is {}", idOf(run), v1::Run::State_Name(run.state()));
+  return Success;
 }
 
 } // namespace scevtrack::cli

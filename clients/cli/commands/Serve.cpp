@@ -1,4 +1,4 @@
-// The long-running commands.
+// `serve` and `dashboard`.
 #include "clients/cli/Browser.h"
 #include "clients/cli/Client.h"
 #include "clients/cli/Home.h"
@@ -6,43 +6,15 @@
 #include "clients/cli/commands/Commands.h"
 #include "clients/cli/output/Text.h"
 #include "proto/wire/Commands.h"
-#include "proto/wire/Error.h"
-#include "worker/host/WorkerProcess.h"
+#include "server/Log.h"
 
-#include <spdlog/spdlog.h>
-
-#include <future>
+#include <csignal>
 
 namespace scevtrack::cli {
 
 using namespace std::chrono_literals;
 
 namespace {
-
-/// A worker process serves one batch, or dies trying.
-ExitStatus keepWorking(const host::WorkerSpec &spec) {
-  std::string lastComplaint;
-  while (!interrupted()) {
-    try {
-      host::WorkerProcess worker(spec);
-      lastComplaint.clear();
-      while (!worker.poll() && !interrupted(20ms)) {
-      }
-      if (worker.poll() == BadInput)
-        return BadInput;
-      if (worker.poll() == ServiceFailure)
-        interrupted(2s);
-    } catch (const Error &error) {
-      if (error.code() != Error::FailedPrecondition)
-        throw;
-      // While LLVM is being rebuilt, the engine cannot be.
-      if (std::exchange(lastComplaint, error.what()) != error.what())
-        printNote(lastComplaint + "\nstill trying");
-      interrupted(2s);
-    }
-  }
-  return Success;
-}
 
 server::HttpConfig httpConfigOf(const Arguments &arguments) {
   std::string database =
@@ -55,11 +27,10 @@ server::HttpConfig httpConfigOf(const Arguments &arguments) {
 
 ExitStatus dashboard(const Arguments &arguments) {
   deferInterrupts();
-  server::ServerConfig config{"", server::newToken(),
-                              databasePath(arguments, /*create=*/arguments.database.empty()),
+  server::ServerConfig config{databasePath(arguments, /*create=*/arguments.database.empty()),
                               jobsOf(arguments), httpConfigOf(arguments)};
   server::Server server(config);
-  std::string link = server.dashboardUrl() + "#token=" + config.token;
+  std::string link = server.dashboardUrl() + "#token=" + server.privateEndpoint().token;
   printLine("The dashboard is at {}", link);
   printLine("Ctrl-C stops it");
   std::fflush(stdout);
@@ -72,39 +43,33 @@ ExitStatus dashboard(const Arguments &arguments) {
 }
 
 ExitStatus serve(const Arguments &arguments) {
-  requireLocalAddress(arguments.listen);
-  spdlog::set_level(spdlog::level::info);
   deferInterrupts();
-  server::ServerConfig config{arguments.listen, serverToken(arguments),
-                              databasePath(arguments, /*create=*/true), jobsOf(arguments)};
+  // A client that leaves in the middle of a TLS write must not end the server.
+  std::signal(SIGPIPE, SIG_IGN);
+  server::startLogging();
+  server::ServerConfig config{databasePath(arguments, /*create=*/true),
+                              jobsOf(arguments),
+                              std::nullopt,
+                              arguments.listen,
+                              tokenPath(arguments),
+                              arguments.publicRead};
   if (arguments.http != "off")
     config.http = httpConfigOf(arguments);
-  server::Server server(config);
-  printLine("Listening on {}", server.address());
-  if (config.http)
-    printLine("The dashboard is at {}", server.dashboardUrl());
-  printLine("The token is in {}", tokenPath(arguments).string());
-  std::fflush(stdout);
-  while (!interrupted(100ms)) {
+  if (!arguments.certificate.empty())
+    config.certificate.emplace(arguments.certificate, arguments.key);
+  {
+    server::Server server(config);
+    server::log(server::Level::Info, "started", {.message = server.address()});
+    printLine("Listening on {}", server.address());
+    if (config.http)
+      printLine("The dashboard is at {}", server.dashboardUrl());
+    printLine("The tokens are in {}", config.tokenFile.string());
+    std::fflush(stdout);
+    while (!interrupted(100ms)) {
+    }
   }
+  server::log(server::Level::Info, "stopped");
   return Success;
-}
-
-ExitStatus work(const Arguments &arguments) {
-  requireLocalAddress(arguments.server);
-  const std::string &engine = arguments.options.engine();
-  host::WorkerSpec spec{arguments.server, clientToken(arguments),
-                        engine.empty() ? host::defaultEngine : engine, arguments.options.meter(),
-                        jobsOf(arguments)};
-  deferInterrupts();
-  std::vector<std::future<ExitStatus>> keepers;
-  keepers.reserve(spec.processes());
-  for (unsigned i = 0; i < spec.processes(); ++i)
-    keepers.push_back(std::async(std::launch::async, keepWorking, spec));
-  ExitStatus status = Success;
-  for (std::future<ExitStatus> &keeper : keepers)
-    status = std::max(status, keeper.get());
-  return status;
 }
 
 } // namespace scevtrack::cli

@@ -7,9 +7,12 @@
 #include "clients/cli/output/Text.h"
 #include "proto/wire/Bytes.h"
 #include "proto/wire/Limits.h"
+#include "worker/host/Engines.h"
 
 namespace scevtrack::cli {
 namespace {
+
+using Clock = std::chrono::steady_clock;
 
 /// Sends the modules that the server lacks, a few megabytes at a time.
 class Uploader {
@@ -74,15 +77,36 @@ void uploadCorpus(Client &client, const Corpus &corpus, v1::StartRunRequest &req
   uploader.finish();
 }
 
+void noteIfUnattended(Client &client, const v1::Run &run) {
+  v1::Activity activity;
+  client.operations()->GetActivity(client.newContext().get(), {}, &activity);
+  for (const v1::Activity::Batch &batch : activity.batches())
+    if (batch.run() == run.id() && batch.workers() == 0)
+      printNote(
+          fmt::format("run {} is waiting for a worker with the engine '{}'{}{} and the meter '{}'",
+                      idOf(run), batch.engine(), batch.engine_build().empty() ? "" : " in build ",
+                      batch.engine_build(), run.options().meter()));
+}
+
 /// Returns the run in its final state, or with `untilAnalysed`, once all its modules have a result.
-v1::Run watch(Client &client, const v1::Run &run, bool untilAnalysed) {
+v1::Run watch(Client &client, const v1::Run &run, bool untilAnalysed,
+              Clock::time_point &lastSeenRunning) {
   v1::RunRequest name;
   name.set_run(idOf(run));
   auto context = client.newContext();
   auto stream = client.stub().WatchRun(context.get(), name);
   Progress progress;
   v1::Run latest;
+  // They come ten times a second.
+  constexpr unsigned updatesBeforeNote = 50;
+  unsigned updates = 0;
   for (v1::Run update; stream->Read(&update); latest = update) {
+    if (update.state() == v1::Run::RUNNING)
+      lastSeenRunning = Clock::now();
+    if (++updates == updatesBeforeNote && client.isRemote()) {
+      progress.clear();
+      noteIfUnattended(client, update);
+    }
     bool analysed = update.modules_done() == update.modules();
     if (analysed && untilAnalysed) {
       context->TryCancel();
@@ -99,7 +123,33 @@ v1::Run watch(Client &client, const v1::Run &run, bool untilAnalysed) {
   return latest;
 }
 
+/// As `watch`. A server that stops leaves the run INCOMPLETE, and resumes it when it is back.
+v1::Run watchAcrossRestarts(Client &client, const v1::Run &run, bool untilAnalysed) {
+  using namespace std::chrono_literals;
+  Clock::time_point lastSeen = Clock::now();
+  auto hasGivenUp = [&] {
+    return !client.isRemote() || interrupted() || Clock::now() - lastSeen > reconnectionPatience;
+  };
+  for (;; interrupted(250ms)) {
+    try {
+      if (v1::Run latest = watch(client, run, untilAnalysed, lastSeen);
+          latest.state() != v1::Run::INCOMPLETE || hasGivenUp())
+        return latest;
+    } catch (const Error &error) {
+      if ((error.code() != Error::Unavailable && error.code() != Error::Cancelled) || hasGivenUp())
+        throw;
+    }
+  }
+}
+
 } // namespace
+
+v1::Options optionsOf(const Arguments &arguments) {
+  v1::Options options = arguments.options;
+  if (!arguments.server.empty() && !options.has_engine_build() && host::isAdded(options.engine()))
+    options.set_engine_build(host::buildOf(host::readyEngine(options.engine()).library));
+  return options;
+}
 
 Corpus findCorpus(const Arguments &arguments) {
   Corpus corpus = discover(arguments.paths);
@@ -125,7 +175,7 @@ void upload(Client &client, const Corpus &corpus, v1::StartRunRequest &request) 
 ExitStatus follow(Client &client, const std::vector<v1::Run> &runs) {
   v1::Run outcome;
   for (const v1::Run &run : runs)
-    outcome = watch(client, run, &run != &runs.back());
+    outcome = watchAcrossRestarts(client, run, &run != &runs.back());
   if (outcome.state() == v1::Run::COMPLETE)
     return Success;
   printNote(fmt::format("run {} is {}, with {} of its {} done{}{}", idOf(outcome),

@@ -6,6 +6,9 @@
 
 namespace scevtrack::cli {
 
+/// For an engine that was added on this machine, a server is asked for that very build.
+v1::Options optionsOf(const Arguments &arguments);
+
 /// Throws if it is empty.
 Corpus findCorpus(const Arguments &arguments);
 
@@ -13,7 +16,8 @@ Corpus findCorpus(const Arguments &arguments);
 void upload(Client &client, const Corpus &corpus, v1::StartRunRequest &request);
 
 /// Shows the progress of runs that were started together, and returns Success once they are
-/// complete. Otherwise says what became of them. An interrupt cancels them.
+/// complete. Otherwise says what became of them. An interrupt cancels them. A server may restart
+/// meanwhile.
 ExitStatus follow(Client &client, const std::vector<v1::Run> &runs);
 
 /// Names the failed modules on standard error, and returns the status that they earn.

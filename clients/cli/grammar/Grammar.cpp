@@ -28,6 +28,9 @@ Grammar::Grammar(Arguments &arguments) : arguments(arguments) {
   defineEngine();
   defineCorpus();
   defineServe();
+  defineWorker();
+  defineTokens();
+  defineUpkeep();
 }
 
 CLI::App &Grammar::addCommand(const char *name, Command action, const char *summary,
@@ -49,13 +52,17 @@ void Grammar::addDatabase(CLI::App &sub) {
 }
 
 CLI::Option *Grammar::addServer(CLI::App &sub) {
-  return sub.add_option("--server", arguments.server, "A running `scevtrack serve`")
-      ->type_name("ADDR");
+  CLI::Option *server = sub.add_option("--server", arguments.server, "A running `scevtrack serve`")
+                            ->type_name("ADDR");
+  sub.add_option("--ca", arguments.authorities,
+                 "Certificates to trust it by (default: $SCEVTRACK_CA, or the system's)")
+      ->type_name("FILE");
+  return server;
 }
 
 void Grammar::addTokenFile(CLI::App &sub) {
   sub.add_option("--token-file", arguments.tokenFile,
-                 "The server's token (default: in $SCEVTRACK_HOME)")
+                 "The token, or a server's tokens (default: in $SCEVTRACK_HOME)")
       ->type_name("FILE");
 }
 

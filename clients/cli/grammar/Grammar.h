@@ -67,6 +67,9 @@ private:
 
   // Operation.cpp
   void defineServe();
+  void defineWorker();
+  void defineTokens();
+  void defineUpkeep();
 
   Arguments &arguments;
 };

@@ -29,6 +29,23 @@ void Grammar::defineRun() {
           "NAME");
   addAnalysisOptions(sub);
   addClientOptions(sub);
+  sub.add_option_function<std::string>(
+         "--engine-build",
+         [this](const std::string &build) { arguments.options.set_engine_build(toUtf8(build)); },
+         "Take only workers with this build; '' for any (default: this machine's, of an added "
+         "engine)")
+      ->type_name("DIGEST");
+  sub.add_flag("--detach", arguments.detach, "Leave the run to the server; `resume` waits for it")
+      ->needs("--server");
+
+  for (CLI::App *other :
+       {&addCommand("resume", resume, "Finish a run that was interrupted, or wait for one",
+                    "resume '#12'"),
+        &addCommand("cancel", cancel, "Stop a server's run; its results stay",
+                    "cancel '#12' --server ci:50151")}) {
+    addRunNames(*other, "RUN", 1);
+    addClientOptions(*other);
+  }
 }
 
 void Grammar::defineCheck() {

@@ -35,7 +35,7 @@ void printFinding(const v1::Finding &finding) {
 } // namespace
 
 std::string reachOf(const Arguments &arguments) {
-  return shellOption("--server", arguments.server) +
+  return shellOption("--server", arguments.server) + shellOption("--ca", arguments.authorities) +
          shellOption("--token-file", arguments.tokenFile) + shellOption("--db", arguments.database);
 }
 

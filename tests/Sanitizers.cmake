@@ -1,0 +1,7 @@
+# The settings of SCEVTRACK_SANITIZE.
+set(CMAKE_CXX_FLAGS_RELEASE "-O1 -gline-tables-only -DNDEBUG")
+add_compile_options(-fsanitize=address,undefined,fuzzer-no-link -fno-sanitize=vptr
+                    -fno-sanitize-recover=all)
+add_link_options(-fsanitize=address,undefined)
+# AddressSanitizer must own the heap.
+set(MIMALLOC "")

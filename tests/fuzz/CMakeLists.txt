@@ -1,0 +1,15 @@
+# Without the sanitizers these are only known to the linter. fuzz.sh runs them.
+function(add_fuzzer name)
+  if(SCEVTRACK_SANITIZE)
+    add_executable(fuzz-${name} ${name}.cpp)
+    target_link_options(fuzz-${name} PRIVATE -fsanitize=fuzzer)
+  else()
+    add_library(fuzz-${name} OBJECT EXCLUDE_FROM_ALL ${name}.cpp)
+  endif()
+  target_link_libraries(fuzz-${name} PRIVATE ${ARGN})
+endfunction()
+
+foreach(name Answers Archives CompileCommands Import Tokens Waivers)
+  add_fuzzer(${name} cli)
+endforeach()
+add_fuzzer(Engine harness)
