@@ -5,3 +5,4 @@ add_compile_options(-fsanitize=address,undefined,fuzzer-no-link -fno-sanitize=vp
 add_link_options(-fsanitize=address,undefined)
 # AddressSanitizer must own the heap.
 set(MIMALLOC "")
+add_compile_definitions(SCEVTRACK_SANITIZED)

@@ -79,6 +79,8 @@ Listener::Listener(const HttpConfig &config, const std::optional<Certificate> &c
   server->new_task_queue = [] { return new httplib::ThreadPool(threads); };
   // An idle connection would hold a thread, and a refused body would be read as the next request.
   server->set_keep_alive_max_count(1);
+  // A browser keeps a spare connection, for which stopping would wait.
+  server->set_keep_alive_timeout(1);
   server->set_tcp_nodelay(true);
   server->set_payload_max_length(requestBytes);
   server->set_pre_routing_handler(std::bind_front(screen, certificate));

@@ -41,9 +41,9 @@ def tokens(cli):
 def tls(tmp_path_factory):
     """Options for `serve`, and the file by which to trust it."""
     folder = tmp_path_factory.mktemp("tls")
-    tool("openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-nodes",
+    tool("openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256",
          "-subj", "/CN=team.test", "-addext", "subjectAltName=DNS:team.test,IP:127.0.0.1",
-         "-keyout", folder / "key", "-out", folder / "cert")
+         "-nodes", "-keyout", folder / "key", "-out", folder / "cert")
     return ["--tls-cert", folder / "cert", "--tls-key", folder / "key"], folder / "cert"
 
 
@@ -119,7 +119,8 @@ def test_public_reading_is_a_choice_and_gives_no_more(cli, tokens):
         assert grpc_code(address, method, "wrong") == grpc.StatusCode.UNAUTHENTICATED
     compare = {"base": "c", "new": "c"}
     assert http(url + "api/Compare", None, json.dumps(compare).encode())[0] == 200
-    assert http(url + "api/Compare", None, json.dumps({**compare, "check": True}).encode())[0] == 401
+    compare["check"] = True
+    assert http(url + "api/Compare", None, json.dumps(compare).encode())[0] == 401
 
 
 def test_a_token_counts_from_when_it_is_added_until_it_is_removed(cli):

@@ -17,7 +17,8 @@ def reach(cli):
 
 
 def run_named(cli, reach, commit):
-    return next(run for run in cli.json("runs", *reach)["runs"] if run["labels"]["commit"] == commit)
+    runs = cli.json("runs", *reach)["runs"]
+    return next(run for run in runs if run["labels"]["commit"] == commit)
 
 
 def write_slow_corpus(folder, modules):

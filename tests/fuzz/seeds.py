@@ -54,7 +54,7 @@ def records():
 SEEDS = {
     "Answers": answers(),
     "Archives": archives(),
-    "CompileCommands": [json.dumps([{"directory": "/src", "file": "a.c", **how}]).encode() for how in (
+    "CompileCommands": [json.dumps([{"directory": "/", "file": "a.c", **how}]).encode() for how in (
         {"command": "ccache clang -O2 -DA='\"b c\"' -MF a.d -o a.o -c a.c"},
         {"arguments": ["gcc", "-flto", "-Wp,-MD,a.d", "-c", "a.c"]})],
     "Engine": [*(case.read_bytes() for case in CASES),
