@@ -25,10 +25,13 @@ uint64_t mixRange(uint64_t hash, const answers::Range &range) {
 } // namespace
 
 FunctionView::FunctionView(const answers::Function &function)
-    : answers(function), hashes(hashNodes(function.dag)), printer(function.dag),
-      valuesByLoop(function.loops.size()) {
+    : answers(function), hashes(hashNodes(function.dag)), valuesByLoop(function.loops.size()) {
   for (const answers::Value &value : function.values)
     valuesByLoop[value.loop].push_back(&value);
+}
+
+const answers::Printer &FunctionView::printer() const {
+  return madePrinter ? *madePrinter : madePrinter.emplace(dag());
 }
 
 uint64_t FunctionView::predicatedHash(const answers::Loop &loop) const {
@@ -45,11 +48,11 @@ std::string FunctionView::nameOf(answers::SymbolId symbol) const {
 template <class Message>
 void FunctionView::presentCounts(const answers::Counts &counts, Message &out) const {
   if (counts.exact != noNode)
-    out.set_exact(printer.typedExpression(counts.exact));
+    out.set_exact(printer().typedExpression(counts.exact));
   if (counts.constantMax != noNode)
     out.set_constant_max(answers::asUnsigned(dag(), counts.constantMax).get_str());
   if (counts.symbolicMax != noNode)
-    out.set_symbolic_max(printer.typedExpression(counts.symbolicMax));
+    out.set_symbolic_max(printer().typedExpression(counts.symbolicMax));
 }
 
 v1::LoopResult FunctionView::presentLoop(size_t index) const {
@@ -82,10 +85,10 @@ v1::LoopResult FunctionView::presentLoop(size_t index) const {
 
   if (loop.predicated != noNode) {
     v1::PredicatedCount &predicated = *out.mutable_predicated();
-    predicated.set_count(printer.typedExpression(loop.predicated));
+    predicated.set_count(printer().typedExpression(loop.predicated));
     predicated.set_hash(hex(predicatedHash(loop)));
     for (answers::NodeId condition : loop.conditions)
-      predicated.add_conditions(printer.expression(condition));
+      predicated.add_conditions(printer().expression(condition));
   }
   for (const answers::Exit &exit : loop.exits) {
     v1::ExitResult &presented = *out.add_exits();
@@ -118,7 +121,7 @@ void FunctionView::digestValues(size_t loop, v1::LoopResult &out) const {
 v1::ValueResult FunctionView::presentValue(const answers::Value &value) const {
   v1::ValueResult out;
   out.set_name(nameOf(value.symbol));
-  out.set_expression(printer.expression(value.expression));
+  out.set_expression(printer().expression(value.expression));
   out.set_unsigned_range(printRange(answers.unsignedRange(value)));
   out.set_signed_range(printRange(answers.signedRange(value)));
   out.set_hash(hex(hashes[value.expression].shape));

@@ -6,9 +6,12 @@
 #include "scevtrack/v1/packed.pb.h"
 #include "scevtrack/v1/results.pb.h"
 
+#include <optional>
+
 namespace scevtrack::server {
 
-/// A function's answers with what is derived from them. The function must outlive it.
+/// A function's answers with what is derived from them. The function must outlive it. For one
+/// thread.
 class FunctionView {
 public:
   explicit FunctionView(const answers::Function &function);
@@ -27,11 +30,13 @@ public:
 private:
   template <class Message> void presentCounts(const answers::Counts &counts, Message &out) const;
   void digestValues(size_t loop, v1::LoopResult &out) const;
+  const answers::Printer &printer() const;
   std::string nameOf(answers::SymbolId symbol) const;
 
   const answers::Function &answers;
   std::vector<answers::NodeHash> hashes;
-  answers::Printer printer;
+  /// Made on first use, since most functions are only compared.
+  mutable std::optional<answers::Printer> madePrinter;
   std::vector<std::vector<const answers::Value *>> valuesByLoop;
 };
 

@@ -267,16 +267,15 @@ std::string packedAnswers(Database &database, int64_t answersId) {
 v1::Rivals::Rival countAgreement(Database &database, uint32_t ownId, uint32_t rivalId) {
   v1::Rivals::Rival rival;
   database.read([&](SQLite::Database &connection) {
+    // Materialised, one side gets an index on its paths. Without that the join is quadratic.
     Query select(connection, R"sql(
-      WITH pairs AS MATERIALIZED (
-        SELECT a.answers_id AS own_id, b.answers_id AS rival_id
-        FROM results a JOIN results b USING (path_id) WHERE a.run_id = ? AND b.run_id = ?
-      )
+      WITH theirs AS MATERIALIZED (SELECT path_id, answers_id FROM results WHERE run_id = ?2)
       SELECT count(*) AS loops, count(own.exact) AS own, count(rival.exact) AS rival,
              sum(own.exact NOT NULL AND rival.exact NOT NULL) AS both
-      FROM pairs CROSS JOIN loops own ON own.answers_id = own_id
-      CROSS JOIN loops rival ON rival.answers_id = rival_id AND rival.position = own.position
-      WHERE rival.id = own.id AND rival.function = own.function)sql");
+      FROM results CROSS JOIN theirs USING (path_id)
+      CROSS JOIN loops own ON own.answers_id = results.answers_id
+      CROSS JOIN loops rival ON rival.answers_id = theirs.answers_id AND rival.position = own.position
+      WHERE run_id = ?1 AND rival.id = own.id AND rival.function = own.function)sql");
     select.with(ownId, rivalId).step();
     rival.set_exact_in_both(select["both"].getUInt());
     rival.set_exact_only_in_own(select["own"].getUInt() - rival.exact_in_both());

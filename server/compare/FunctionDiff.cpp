@@ -3,6 +3,8 @@
 #include "proto/answers/Integers.h"
 #include "proto/wire/Bytes.h"
 
+#include <absl/container/inlined_vector.h>
+
 namespace scevtrack::server {
 
 using answers::NodeId;
@@ -52,12 +54,18 @@ Verdicts judgeRange(const answers::Range &before, const answers::Range &after) {
   return verdicts;
 }
 
+using Operands = absl::InlinedVector<NodeId, 4>;
+
 /// In an order that is the same for all nodes of one shape.
-std::vector<NodeId> canonicalOperands(const FunctionView &view, NodeId id) {
-  std::vector<NodeId> operands(view.dag().operandsOf(id).begin(), view.dag().operandsOf(id).end());
-  if (infoOf(view.dag()[id].op).commutative)
-    std::ranges::stable_sort(operands, {},
-                             [&](NodeId operand) { return view.hashOf(operand).shape; });
+Operands canonicalOperands(const FunctionView &view, NodeId id) {
+  Operands operands(view.dag().operandsOf(id).begin(), view.dag().operandsOf(id).end());
+  auto shapeOf = [&](NodeId operand) { return view.hashOf(operand).shape; };
+  if (!infoOf(view.dag()[id].op).commutative || std::ranges::is_sorted(operands, {}, shapeOf))
+    return operands;
+  if (operands.size() == 2)
+    std::swap(operands[0], operands[1]);
+  else
+    std::ranges::stable_sort(operands, {}, shapeOf);
   return operands;
 }
 
@@ -181,6 +189,7 @@ std::vector<FunctionDiff::ValueDiff> FunctionDiff::changedValues(const Match &lo
   std::span after = next.valuesIn(*loop.next);
   auto keys = [](const FunctionView &view, std::span<const answers::Value *const> values) {
     std::vector<uint64_t> all;
+    all.reserve(values.size());
     for (const answers::Value *value : values)
       all.push_back(view.function().symbol(value->symbol).key);
     return all;
@@ -223,13 +232,15 @@ Verdicts FunctionDiff::judgeFlags(NodeId before, NodeId after) {
   auto agree = [&](NodeId a, NodeId b) { return base.hashOf(a).flags == next.hashOf(b).flags; };
   if (agree(before, after))
     return {};
-  std::vector<std::pair<NodeId, NodeId>> work{{before, after}};
+  if (auto known = flagVerdicts.find({before, after}); known != flagVerdicts.end())
+    return known->second;
+  absl::InlinedVector<std::pair<NodeId, NodeId>, 16> work{std::pair(before, after)};
   while (!work.empty()) {
     auto pair = work.back();
     size_t waiting = work.size();
     Verdicts verdicts = judgeOwnFlags(base.dag()[pair.first], next.dag()[pair.second]);
-    std::vector<NodeId> left = canonicalOperands(base, pair.first);
-    std::vector<NodeId> right = canonicalOperands(next, pair.second);
+    Operands left = canonicalOperands(base, pair.first);
+    Operands right = canonicalOperands(next, pair.second);
     for (size_t i = 0; i < std::min(left.size(), right.size()); ++i) {
       if (auto known = flagVerdicts.find({left[i], right[i]}); known != flagVerdicts.end())
         verdicts |= known->second;

@@ -29,7 +29,7 @@ export function lineChart(
   title: string,
   dots: Dot[],
   format: (value: number) => string,
-  isCount: boolean,
+  kind: "count" | "time",
   left: AbortSignal,
 ): HTMLElement {
   const canvas = h("canvas", {
@@ -70,11 +70,13 @@ export function lineChart(
         },
         y: {
           grace: "10%",
+          // A closer look at times would show only their noise.
+          beginAtZero: kind === "time",
           grid: { color: colour("line"), drawBorder: false },
           ticks: {
             ...ticks,
             maxTicksLimit: 6,
-            precision: isCount ? 0 : undefined,
+            precision: kind === "count" ? 0 : undefined,
             callback: (value) => format(Number(value)),
           },
         },

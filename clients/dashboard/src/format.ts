@@ -2,6 +2,11 @@
 
 import type { LoopResult, Run, Totals, ValueResult } from "schema";
 
+/** The server's messages start small and end without a stop. */
+export function sentence(message: string): string {
+  return message.replace(/^./, (first) => first.toUpperCase()).replace(/[^.]$/, "$&.");
+}
+
 export function grouped(count: number): string {
   return count.toLocaleString("en-US");
 }

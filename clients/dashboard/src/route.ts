@@ -23,3 +23,9 @@ export function amended(changes: Parameters): string {
   const { view, parameters } = currentRoute();
   return addressOf(view, { ...parameters, page: undefined, ...changes });
 }
+
+/** Writes down what a default or a name stood for, so that the address keeps its meaning. */
+export function pin(runs: Parameters, left: AbortSignal): void {
+  const { view, parameters } = currentRoute();
+  if (!left.aborted) history.replaceState(null, "", addressOf(view, { ...parameters, ...runs }));
+}

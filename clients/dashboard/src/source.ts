@@ -1,6 +1,6 @@
 // Where the views get their data.
 
-import type { Methods } from "schema";
+import type { Methods, Point } from "schema";
 
 export type Request<Name extends keyof Methods> = Methods[Name]["request"];
 export type Response<Name extends keyof Methods> = Methods[Name]["response"];
@@ -24,4 +24,13 @@ export class Refusal extends Error {
   ) {
     super(message);
   }
+}
+
+/** The end of the history, which unlike the latest run is always complete. */
+export async function latestPoint(source: Source): Promise<Point | undefined> {
+  if (!source.live) return undefined;
+  return source.call("GetHistory", { limit: 1 }).then(
+    ({ points }) => points[0],
+    () => undefined,
+  );
 }

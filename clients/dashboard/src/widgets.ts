@@ -39,17 +39,19 @@ export function hint(text: string): HTMLElement {
   return h("div", { class: "muted" }, prose(text));
 }
 
-/** A heading that ends in ">" is of a column of numbers. */
+/** A heading that ends in ">" is of numbers. One that starts with "?" is left out on a narrow screen. */
 export function table(headings: string[], rows: Child[][], kind = ""): HTMLElement {
-  const style = (column: number) => (headings[column]?.endsWith(">") ? "number" : undefined);
+  const styles = headings.map((text) =>
+    [text.endsWith(">") && "number", text.startsWith("?") && "minor"].filter(Boolean).join(" "),
+  );
   const head = headings.map((text, i) =>
-    h("th", { scope: "col", class: style(i) }, text.replace(/>$/, "")),
+    h("th", { scope: "col", class: styles[i] }, text.replace(/^\?|>$/g, "")),
   );
   const body = rows.map((row) =>
     h(
       "tr",
       {},
-      row.map((cell, i) => h("td", { class: style(i) }, cell)),
+      row.map((cell, i) => h("td", { class: styles[i] }, cell)),
     ),
   );
   return h(

@@ -3,8 +3,8 @@
 import type { Change, Comparison } from "schema";
 import { type Child, h } from "../dom";
 import { counted, grouped, idOf, placeOf } from "../format";
-import { addressOf, amended, type Parameters } from "../route";
-import type { Source } from "../source";
+import { addressOf, amended, type Parameters, pin } from "../route";
+import { latestPoint, type Source } from "../source";
 import {
   badge,
   card,
@@ -21,7 +21,7 @@ import {
   runLink,
 } from "../widgets";
 import { sideBySide } from "./change";
-import { costCard } from "./cost";
+import { costCard, rowsShown as modulesShown } from "./cost";
 import { findings } from "./findings";
 
 const pageSize = 50;
@@ -131,18 +131,25 @@ function changeCard(source: Source, comparison: Comparison, change: Change): Chi
   );
 }
 
-export async function compareView(source: Source, parameters: Parameters): Promise<Child> {
-  const { base, only, project, page } = parameters;
+export async function compareView(
+  source: Source,
+  parameters: Parameters,
+  left: AbortSignal,
+): Promise<Child> {
+  const { only, project, page } = parameters;
+  const latest = parameters.base || parameters.new ? undefined : await latestPoint(source);
   const comparison = await source.call("Compare", {
-    base,
-    new: parameters.new,
+    base: parameters.base ?? idOf(latest?.step?.base),
+    new: parameters.new ?? idOf(latest?.run),
     only: only ? [only] : [],
     project,
     function: parameters.function,
     page_size: pageSize,
     page_token: page,
     max_values: 3,
+    max_module_costs: modulesShown,
   });
+  pin({ base: idOf(comparison.base), new: idOf(comparison.new) }, left);
   const { changes, total_changes: total, cost, check } = comparison;
   const isFiltered = Boolean(only || project || parameters.function);
   const unlisted = comparison.loops_compared - comparison.loops_unchanged - total;

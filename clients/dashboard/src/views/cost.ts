@@ -2,12 +2,12 @@
 
 import type { Cost, CostPart, CostVerdict } from "schema";
 import { type Child, h } from "../dom";
-import { amount, relative } from "../format";
+import { amount, relative, sentence } from "../format";
 import { badge, card, code, hint, muted, table } from "../widgets";
 
 type Measure = Pick<CostPart, "base" | "new" | "verdict" | "band" | "interval">;
 
-const rowsShown = 10;
+export const rowsShown = 10;
 
 export function hasMoved(verdict?: CostVerdict): boolean {
   return verdict === "REGRESSED" || verdict === "IMPROVED";
@@ -21,9 +21,15 @@ export function costBadge(cost: Measure): HTMLElement {
   return badge(cost.base > 0 ? relative(cost.new / cost.base - 1) : "new", directionOf(cost));
 }
 
+/** None for a cost so small that no fall could leave its band. */
+function bandOf({ band }: Measure): Measure["band"] {
+  return band && band.low > -1 ? band : undefined;
+}
+
 /** The change as a dot, and its interval as a line, on an axis that has 0 in the middle. */
 function gauge(cost: Measure): Child {
-  const { band, interval } = cost;
+  const { interval } = cost;
+  const band = bandOf(cost);
   if (!band || cost.base === 0) return null;
   const change = cost.new / cost.base - 1;
   const reach =
@@ -69,13 +75,14 @@ function partsTable(title: string, parts: CostPart[], unit: string, open = false
       "details",
       { open },
       h("summary", {}, title),
-      table(["", "Base>", "New>", "Change>", ""], rows),
+      table(["", "Base>", "New>", "Change>", "?"], rows),
     )
   );
 }
 
 export function costCard(cost: Cost): HTMLElement {
-  const { unit, band } = cost;
+  const { unit } = cost;
+  const band = bandOf(cost);
   const isNoise = !hasMoved(cost.verdict) && unit === "seconds";
   return card(
     ["Cost ", badge(cost.verdict.toLowerCase(), directionOf(cost))],
@@ -88,9 +95,13 @@ export function costCard(cost: Cost): HTMLElement {
         costBadge(cost),
       ),
     gauge(cost),
-    hint(
-      `${band ? `The noise band is ${relative(band.low)} to ${relative(band.high)}: ` : ""}${cost.explanation}.`,
-    ),
+    hint(sentence(cost.explanation)),
+    cost.band &&
+      hint(
+        band
+          ? `The noise band is ${relative(band.low)} to ${relative(band.high)}.`
+          : "So small a cost is all within its noise band.",
+      ),
     cost.due_to_edits && hint("The rise is in edited modules, and passes the default gate."),
     partsTable("Functions whose cost has multiplied", cost.blow_ups, unit, true),
     cost.projects.length > 1 && partsTable("Projects", cost.projects, unit),

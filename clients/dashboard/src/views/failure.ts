@@ -1,6 +1,7 @@
 // What stands in for a view whose data could not be had.
 
 import { type Child, h } from "../dom";
+import { sentence } from "../format";
 import { addressOf } from "../route";
 import { hasToken, keepToken } from "../server";
 import { Refusal, type Source } from "../source";
@@ -54,7 +55,7 @@ export async function failureView(error: Error, source: Source, retry: () => voi
   if (listed?.runs.length === 0) return noRuns();
   return notice(
     "Nothing to show",
-    prose(error.message.replace(/^./, (first) => first.toUpperCase())),
+    prose(sentence(error.message)),
     controls(
       h("button", { type: "button", click: retry }, "Retry"),
       link(addressOf("runs"), "Choose from the runs"),

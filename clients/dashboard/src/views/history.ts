@@ -89,12 +89,18 @@ function charts(
     { class: "columns" },
     card(
       figures[figure],
-      lineChart(figures[figure], precision, grouped, true, left),
+      lineChart(figures[figure], precision, grouped, "count", left),
       key("lost precision", "changed, with no loss"),
     ),
     card(
-      `Cost in ${unit}`,
-      lineChart("Cost", cost, (value) => amount(value, unit), false, left),
+      unit === "seconds" ? "Cost in CPU time" : "Cost in instructions",
+      lineChart(
+        "Cost",
+        cost,
+        (value) => amount(value, unit),
+        unit === "seconds" ? "time" : "count",
+        left,
+      ),
       key("regressed", "improved"),
     ),
   );
@@ -174,7 +180,16 @@ export async function historyView(
     card(
       "Commits",
       table(
-        ["Commit", "Date", "Branch", `${figures[figure]}>`, "Step>", "Cost>", "Step>", "Changes"],
+        [
+          "Commit",
+          "?Date",
+          "?Branch",
+          `${figures[figure]}>`,
+          "Step>",
+          "?Cost>",
+          "?Step>",
+          "Changes",
+        ],
         points.map((point) => rowOf(point, figure, project)).reverse(),
         "unbroken",
       ),

@@ -62,10 +62,16 @@ async function listing(
   });
   if (!texts[0])
     return hint("The IR could not be printed. `scevtrack extract` writes the whole module.");
+  // The blame is a value's name, or BLOCK:OPCODE for an instruction without one.
+  let block = "";
   const lineOf = (line: string) => {
-    if (loop.blame && line.trimStart().startsWith(`%${loop.blame} = `))
-      return h("mark", { title: "This stands in the way of a count" }, line);
-    return /^\S/.test(line) ? h("b", {}, line) : line;
+    if (/^\S/.test(line)) {
+      block = line;
+      return h("b", {}, line);
+    }
+    const [first, second] = line.trim().split(" ");
+    const isBlamed = second === "=" ? first === `%${loop.blame}` : block + first === loop.blame;
+    return isBlamed ? h("mark", { title: "This stands in the way of a count" }, line) : line;
   };
   return h(
     "pre",
@@ -129,7 +135,7 @@ function reductions(source: Source, answers: LoopDetailAnswer[]): Child {
           [
             index === 0
               ? "The lack of an exact count"
-              : `${answer.verdicts[0]}, against ${commitOf(answer.run)} (${answer.run?.options?.engine})`,
+              : `The change from ${commitOf(answer.run)} (${answer.run?.options?.engine})`,
             command(source, answer.command),
           ],
         ]

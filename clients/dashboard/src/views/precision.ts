@@ -3,8 +3,8 @@
 import type { Report, ReportCluster, Rivals, Totals } from "schema";
 import { type Child, h } from "../dom";
 import { amount, costOf, counted, grouped, idOf, placeOf, share, unitOf } from "../format";
-import { addressOf, type Parameters } from "../route";
-import type { Source } from "../source";
+import { addressOf, type Parameters, pin } from "../route";
+import { latestPoint, type Source } from "../source";
 import {
   bar,
   card,
@@ -37,7 +37,7 @@ function shareCells(totals: Totals): Child[] {
   ];
 }
 
-const shareHeadings = ["", "Exact>", "Bounded>", "Unknown>"];
+const shareHeadings = ["?", "Exact>", "?Bounded>", "Unknown>"];
 
 function overview(totals: Totals): Child {
   const meanings = ["with an exact count", "with only a maximum", "with neither"];
@@ -65,7 +65,8 @@ function projectsCard(report: Report, live: boolean): Child {
         ]
       : [],
   );
-  const headings = ["Project", "Loops>", ...shareHeadings, "Cost>"];
+  if (report.projects.every(({ name }) => name === ".")) return null;
+  const headings = ["Project", "Loops>", ...shareHeadings, "?Cost>"];
   return card(
     "Projects",
     live && controls(menu("Folders deep", "depth", named(["1", "2", "3"]), "1")),
@@ -174,13 +175,18 @@ function failuresCard(source: Source, { failures, totals }: Report): Child {
   );
 }
 
-export async function precisionView(source: Source, parameters: Parameters): Promise<Child> {
+export async function precisionView(
+  source: Source,
+  parameters: Parameters,
+  left: AbortSignal,
+): Promise<Child> {
   const report = await source.call("GetReport", {
-    run: parameters.run,
+    run: parameters.run ?? idOf((await latestPoint(source))?.run),
     project_depth: Number(parameters.depth ?? 1),
     clusters: clustersShown,
   });
   const { run, totals } = report;
+  pin({ run: idOf(run) }, left);
   const rivals = source.call("GetRivals", { run: idOf(run) });
   return [
     h("h1", {}, "Precision ", muted(run?.labels?.corpus)),

@@ -1,6 +1,6 @@
 // The stored runs, and what the server and its workers are doing now.
 
-import type { Run } from "schema";
+import type { ActivityBatch, ActivityWorker, Run } from "schema";
 import { type Child, fill, h } from "../dom";
 import { commitOf, dateOf, engineOf, grouped, idOf } from "../format";
 import { addressOf, amended, type Parameters } from "../route";
@@ -17,6 +17,42 @@ function progress(done: number, all: number): Child {
     { class: "progress" },
     bar(all, { exact: done }),
     `${grouped(done)} of ${grouped(all)}`,
+  );
+}
+
+function activityCard(batches: ActivityBatch[], workers: ActivityWorker[]): Child {
+  const workOf = (run?: number) => (run === undefined ? "a request" : `#${run}`);
+  const batchRows = batches.map((batch) => [
+    workOf(batch.run),
+    batch.engine,
+    progress(batch.modules_done, batch.modules_done + batch.modules_held + batch.modules_waiting),
+    batch.workers > 0 ? grouped(batch.workers) : "none yet",
+  ]);
+  const workerRows = workers.map((worker) => [
+    [worker.analyst?.host, worker.local && muted(" (the server's own)")],
+    worker.engine,
+    grouped(worker.jobs),
+    worker.idle ? muted("idle") : workOf(worker.run),
+    grouped(worker.modules_held),
+    grouped(worker.modules_done),
+  ]);
+  if (batches.length + workers.length === 0)
+    return hint("This server is running nothing, and no worker is waiting.");
+  return h(
+    "div",
+    { class: "columns" },
+    card(
+      "Running",
+      batches.length
+        ? table(["Run", "Engine", "Modules", "Workers>"], batchRows, "unbroken")
+        : hint("Nothing."),
+    ),
+    card(
+      "Workers",
+      workers.length
+        ? table(["Host", "Engine", "?Jobs>", "Run", "?Holds>", "Done>"], workerRows, "unbroken")
+        : hint("None is connected. Start one with `scevtrack worker --server ADDR --engine NAME`."),
+    ),
   );
 }
 
@@ -51,7 +87,10 @@ function rowOf(run: Run, base?: string): Child[] {
           commitOf(run),
         )
       : commitOf(run),
-    engineOf(run),
+    [
+      run.options?.engine,
+      h("span", { class: "muted minor" }, engineOf(run).slice(run.options?.engine.length)),
+    ],
     run.labels?.branch,
     run.labels?.corpus,
     muted(dateOf(run)),
@@ -69,14 +108,19 @@ export async function runsView(
   const trouble = h("div", { role: "status" });
   let drawn = "";
   const refresh = async () => {
-    const listed = await source.call("ListRuns", { page_size: pageSize, page_token: page });
+    const [listed, { batches, workers }] = await Promise.all([
+      source.call("ListRuns", { page_size: pageSize, page_token: page }),
+      source.call("GetActivity", {}),
+    ]);
     fill(trouble);
-    if (drawn === JSON.stringify(listed)) return;
-    drawn = JSON.stringify(listed);
+    const state = JSON.stringify([listed, batches, workers]);
+    if (drawn === state) return;
+    drawn = state;
     const focused = place.querySelector(":focus")?.id;
-    const headings = ["Run", "Commit", "Engine", "Branch", "Corpus", "Date", "Modules", ""];
+    const headings = ["Run", "Commit", "Engine", "?Branch", "?Corpus", "?Date", "Modules", ""];
     fill(
       place,
+      activityCard(batches, workers),
       listed.runs.length
         ? card(
             "Stored runs",
