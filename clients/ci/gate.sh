@@ -60,7 +60,8 @@ store() {
   local said
   said=$("$scevtrack" "$@" "${database[@]}") || return
   echo "$said"
-  [[ $said =~ \#[0-9]+ ]] && run=${BASH_REMATCH[0]}
+  [[ $said =~ \#[0-9]+ ]] || fail "scevtrack $1 did not name its run; leave out --json"
+  run=${BASH_REMATCH[0]}
 }
 
 run_commit() {

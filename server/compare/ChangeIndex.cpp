@@ -3,7 +3,6 @@
 #include "proto/wire/Bytes.h"
 #include "proto/wire/Error.h"
 #include "proto/wire/Packing.h"
-#include "server/compare/Cost.h"
 
 #include <oneapi/tbb/parallel_for.h>
 #include <oneapi/tbb/parallel_for_each.h>
@@ -82,7 +81,7 @@ uint64_t keyOf(const FunctionView &view, std::optional<size_t> loop) {
 } // namespace
 
 ChangeIndex::ChangeIndex(storage::Database &database, const v1::Run &base, const v1::Run &next,
-                         Depths depths)
+                         Depths depths, Detail detail)
     : database(database), samePreparation(preparedAlike(base, next)), projectDepths(depths) {
   requireComparable(base, next);
   *whole.mutable_base() = base;
@@ -102,7 +101,7 @@ ChangeIndex::ChangeIndex(storage::Database &database, const v1::Run &base, const
   for (const Module &module : modules)
     if (module.pair.analysedInBoth())
       measured.push_back(module.pair);
-  *whole.mutable_cost() = judgeCost(database, base, next, measured, depths);
+  *whole.mutable_cost() = judgeCost(database, base, next, measured, depths, detail);
 }
 
 ModuleDiff ChangeIndex::diffOf(const ModulePair &pair) const {

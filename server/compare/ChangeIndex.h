@@ -1,8 +1,7 @@
 // Every change between two complete runs, judged but not printed.
 #pragma once
 
-#include "server/Projects.h"
-#include "server/compare/ModuleDiff.h"
+#include "server/compare/Cost.h"
 
 namespace scevtrack::server {
 
@@ -26,7 +25,8 @@ public:
   };
 
   /// Throws if the runs cannot be compared.
-  ChangeIndex(storage::Database &database, const v1::Run &base, const v1::Run &next, Depths depths);
+  ChangeIndex(storage::Database &database, const v1::Run &base, const v1::Run &next, Depths depths,
+              Detail detail);
 
   /// The runs, the summary, the cost and the counts of loops.
   const v1::Comparison &overview() const { return whole; }

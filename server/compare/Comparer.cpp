@@ -2,7 +2,6 @@
 
 #include "proto/wire/Limits.h"
 #include "server/Validation.h"
-#include "server/compare/Cost.h"
 #include "server/compare/Policy.h"
 
 #include <set>
@@ -112,6 +111,10 @@ v1::Comparison Comparer::compare(const v1::Run &base, const v1::Run &next,
   std::vector<const Entry *> listed = sift(*index, request, policy, comparison);
   comparison.set_total_changes(listed.size());
   if (request.page_token().empty()) {
+    auto &modules = *comparison.mutable_cost()->mutable_modules();
+    if (request.has_max_module_costs() &&
+        std::cmp_greater(modules.size(), request.max_module_costs()))
+      modules.erase(modules.begin() + request.max_module_costs(), modules.end());
     listChangedProjects(*index, comparison);
     for (uint32_t waiver : policy.unusedWaivers())
       comparison.add_unused_waivers(waiver);
@@ -135,7 +138,7 @@ std::map<std::string, v1::Step> Comparer::summarise(const v1::Run &base, const v
     Verdicts failed;
     v1::Cost cost;
   };
-  ChangeIndex index(database, base, next, trackedDepths);
+  ChangeIndex index(database, base, next, trackedDepths, Detail::Brief);
   Policy policy(index, v1::CompareRequest::default_instance());
   std::map<std::string, Part> parts;
   const v1::Cost &whole = parts[""].cost = index.overview().cost();
@@ -172,7 +175,7 @@ std::shared_ptr<const ChangeIndex> Comparer::indexFor(const v1::Run &base, const
           index->overview().new_().id() == next.id() && index->depths() == depths)
         return index;
   }
-  auto index = std::make_shared<const ChangeIndex>(database, base, next, depths);
+  auto index = std::make_shared<const ChangeIndex>(database, base, next, depths, Detail::Full);
   std::scoped_lock lock(mutex);
   recent.push_front(index);
   if (recent.size() > indexesKept)

@@ -140,7 +140,7 @@ void listParts(const std::map<std::string, Tally> &tallies, Evidence evidence, E
 } // namespace
 
 v1::Cost judgeCost(storage::Database &database, const v1::Run &base, const v1::Run &next,
-                   std::span<const ModulePair> modules, Depths depths) {
+                   std::span<const ModulePair> modules, Depths depths, Detail detail) {
   v1::Cost cost;
   for (const ModulePair &pair : modules) {
     cost.set_base_seconds(cost.base_seconds() + pair.base.module.analysis_seconds());
@@ -166,7 +166,8 @@ v1::Cost judgeCost(storage::Database &database, const v1::Run &base, const v1::R
       unedited += tally;
     for (const std::string &project : depths.projectsOf(pair.path()))
       byProject[project] += tally;
-    byModule[pair.path()] = std::move(tally);
+    if (detail == Detail::Full)
+      byModule[pair.path()] = std::move(tally);
   }
 
   Ruling ruling = rule(scales.evidence, Extent::Corpus, corpus);
@@ -178,7 +179,7 @@ v1::Cost judgeCost(storage::Database &database, const v1::Run &base, const v1::R
                         rule(scales.evidence, Extent::Corpus, unedited).verdict != ruling.verdict);
   listParts(byProject, scales.evidence, Extent::Project, *cost.mutable_projects());
   listParts(byModule, scales.evidence, Extent::Module, *cost.mutable_modules());
-  listMovers(database, modules, scales.inInstructions, cost);
+  listMovers(database, modules, scales.inInstructions, detail, cost);
   return cost;
 }
 

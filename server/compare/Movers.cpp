@@ -21,7 +21,7 @@ struct Mover {
   Sample cost;
   /// Where the name has not been read yet, the function's index in the new answers.
   size_t index = 0;
-  std::optional<v1::Cost::Part> named = std::nullopt;
+  std::optional<std::string> name = std::nullopt;
 };
 
 v1::Cost::Part partFor(const answers::Function &function) {
@@ -45,7 +45,7 @@ public:
       for (const auto &[name, cost] :
            join(base.pipeline().functions(), next.pipeline().functions()))
         if (cost.isPositive())
-          movers.emplace_back(&pair, cost).named.emplace().set_function(name);
+          movers.emplace_back(&pair, cost).name = name;
     } else if (base.answersId == next.answersId) {
       for (int i = 0; i < next.costs.nanoseconds_size(); ++i)
         movers.push_back({&pair, {costOf(base, i), costOf(next, i)}, static_cast<size_t>(i)});
@@ -76,10 +76,13 @@ public:
     });
     std::map<const ModulePair *, answers::Module> opened;
     for (const Mover &mover : std::span(movers).first(count)) {
-      if (!mover.named && !opened.contains(mover.module))
+      if (!mover.name && !opened.contains(mover.module))
         opened[mover.module] = answersOf(mover.module->next);
-      v1::Cost::Part &part = *out.Add() =
-          mover.named ? *mover.named : partFor(opened[mover.module].at(mover.index));
+      v1::Cost::Part &part = *out.Add();
+      if (mover.name)
+        part.set_function(*mover.name);
+      else
+        part = partFor(opened[mover.module].at(mover.index));
       part.set_name(mover.module->path());
       part.set_base(mover.cost.base);
       part.set_new_(mover.cost.next);
@@ -122,7 +125,7 @@ void listPasses(const Finder &finder, std::span<const ModulePair> modules, v1::C
 } // namespace
 
 void listMovers(storage::Database &database, std::span<const ModulePair> modules,
-                bool inInstructions, v1::Cost &cost) {
+                bool inInstructions, Detail detail, v1::Cost &cost) {
   Finder finder(database, inInstructions);
   std::vector<std::vector<Mover>> byModule(modules.size());
   tbb::parallel_for(size_t{0}, modules.size(),
@@ -133,7 +136,7 @@ void listMovers(storage::Database &database, std::span<const ModulePair> modules
     for (Mover &mover : functions) {
       if (isBlowUp(mover.cost, inInstructions, mover.module->edited()))
         blowUps.push_back(mover);
-      if (mover.cost.base != mover.cost.next)
+      if (detail == Detail::Full && mover.cost.base != mover.cost.next)
         movers.push_back(std::move(mover));
     }
   finder.list(std::move(movers), functionsListed, *cost.mutable_functions());

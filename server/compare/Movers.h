@@ -1,7 +1,7 @@
 // Finds the functions and passes behind a change in cost.
 #pragma once
 
-#include "server/compare/ModuleDiff.h"
+#include "server/compare/Cost.h"
 
 #include <cmath>
 
@@ -11,6 +11,6 @@ inline double movementOf(const v1::Cost::Part &part) { return std::abs(part.new_
 
 /// Fills in the `functions`, `blow_ups` and `passes` of `cost`.
 void listMovers(storage::Database &database, std::span<const ModulePair> modules,
-                bool inInstructions, v1::Cost &cost);
+                bool inInstructions, Detail detail, v1::Cost &cost);
 
 } // namespace scevtrack::server

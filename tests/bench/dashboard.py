@@ -5,7 +5,8 @@ Usage: dashboard.py BUILD FOLDER...
 
 Two servers, with 100 and with 1,000 commits of the corpus, are asked by turns. The commits are
 copies of two real runs of the engine llvm: every tenth has lost the counts that LLVM finds by
-simulation. No two calls name the same runs, so no comparison comes from memory.
+simulation. Each round asks about another commit, so only "Compare, filtered" finds its comparison
+in memory, as it would for a reader.
 """
 
 import json
@@ -91,7 +92,8 @@ class Bench:
                     INSERT INTO ancestry VALUES ('c{i}', 0, 'c{i - 1}');
                     DROP TABLE run;
                     DROP TABLE result;""")
-            copy.executescript("DELETE FROM results WHERE run_id < 3; DELETE FROM runs WHERE id < 3")
+            copy.executescript(
+                "DELETE FROM results WHERE run_id < 3; DELETE FROM runs WHERE id < 3")
         # A real run stores its step as it completes. This does that for the copies.
         with self.serve(database) as server:
             server.call("GetHistory", {"limit": commits})
@@ -115,7 +117,8 @@ class Bench:
         print(f"{'ms':32}{'100':>8}{'1,000':>8}{'ratio':>8}{'slowest':>9}")
         for name, by_size in times.items():
             before, after = statistics.median(by_size[100]), statistics.median(by_size[1000])
-            print(f"{name:32}{before:8.1f}{after:8.1f}{after / before:8.2f}{max(by_size[1000]):9.1f}")
+            print(f"{name:32}{before:8.1f}{after:8.1f}{after / before:8.2f}"
+                  f"{max(by_size[1000]):9.1f}")
 
     def changed_loops(self, modules: int) -> None:
         folder = self.scratch / f"{modules}-modules"
@@ -132,8 +135,9 @@ class Bench:
             pages = [server.call("Compare", {**request, "page_token": str(start)})[0]
                      for start in range(50, 100_000, 11_000)]
             filtered = server.call("Compare", {**request, "function": "f99"})[0]
-        print(f"{page['total_changes']:,} changed loops in {modules} modules: first page {first:.0f} ms,"
-              f" later pages {statistics.median(pages):.0f} ms, by function {filtered:.0f} ms")
+        print(f"{page['total_changes']:,} changed loops in {modules} modules: "
+              f"first page {first:.0f} ms, later pages {statistics.median(pages):.0f} ms, "
+              f"by function {filtered:.0f} ms")
 
 
 def calls(commit: int, change: Json) -> dict[str, tuple[str, Json]]:
@@ -141,13 +145,14 @@ def calls(commit: int, change: Json) -> dict[str, tuple[str, Json]]:
     run, base = f"c{commit}", f"c{commit - 1}"
     place = {"path": change["path"], "function": change["function"]}
     loop = change["new"]
+    page = {"page_size": 50, "max_values": 3, "max_module_costs": 10}
     return {
         "History": ("GetHistory", {"limit": 100}),
         "History of a project": ("GetHistory", {"limit": 100,
                                                 "project": os.path.dirname(change["path"])}),
-        "Compare with the baseline": ("Compare", {"new": run, "page_size": 50}),
-        "Compare, filtered": ("Compare", {"new": run, "page_size": 50, "only": ["exact_lost"]}),
-        "Compare two engines": ("Compare", {"base": run, "new": "native", "page_size": 50}),
+        "Compare with the baseline": ("Compare", {**page, "new": run}),
+        "Compare, filtered": ("Compare", {**page, "new": run, "only": ["exact_lost"]}),
+        "Compare two engines": ("Compare", {**page, "base": run, "new": "native"}),
         "Loop: answers": ("GetLoop", {"run": run, "base": base, **place, "loop": loop["id"]}),
         "Loop: IR": ("GetListings", {"run": run, "loops": [{**place, "header": loop["header"]}]}),
         "Loop: history": ("GetHistory", {"path_prefix": change["path"], "loop": loop["id"],

@@ -75,10 +75,10 @@ class Browser:
         """Wide and narrow. At neither width may the page scroll sideways."""
         for width in NARROW, WIDE:
             self.resize(width)
-            self.driver.execute_async_script(
-                "requestAnimationFrame(() => requestAnimationFrame(() => setTimeout(arguments[0])))")
-            needed, height = self.driver.execute_script(
-                "const page = document.documentElement; return [page.scrollWidth, page.scrollHeight]")
+            needed, height = self.driver.execute_async_script("""
+                const page = document.documentElement;
+                const report = () => arguments[0]([page.scrollWidth, page.scrollHeight]);
+                requestAnimationFrame(() => requestAnimationFrame(() => setTimeout(report)));""")
             self.resize(width, min(height, 1500))
             self.driver.save_screenshot(str(folder / f"{name}-{width}.png"))
             assert needed <= width, name

@@ -5,6 +5,7 @@ import json
 import os
 import re
 import subprocess
+import sys
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -64,7 +65,7 @@ def test_http_checks_the_host_the_token_and_the_body(cli):
 
 
 def test_the_browser_gets_the_token_in_a_private_file(cli):
-    write("bin/xdg-open", '#!/bin/sh\necho "$1" > opened.part && mv opened.part opened').chmod(0o755)
+    write("bin/xdg-open", '#!/bin/sh\necho "$1" > draft && mv draft opened').chmod(0o755)
     cli.env.update(DISPLAY=":none", PATH=f"{Path('bin').resolve()}:{os.environ['PATH']}")
     dashboard = cli.start("dashboard", "--http", "127.0.0.1:0")
     link = dashboard.stdout.readline().split()[-1]
@@ -75,16 +76,16 @@ def test_the_browser_gets_the_token_in_a_private_file(cli):
     assert dashboard.wait() == 0 and not file.exists()
 
 
-def test_the_manuals_calls_work(cli):
+def test_the_manuals_calls_work(cli, build):
     address, http_address = serve_a_loss(cli)
     manual = (ROOT / "docs/clients.md").read_text().replace("127.0.0.1:50151", address).replace(
         "127.0.0.1:50152", http_address)
-    env = {**cli.env, "no_proxy": "127.0.0.1", "PYTHONPATH": str(Path(scevtrack.__path__[0]).parent)}
-    outputs = [subprocess.run([program, "-c", script], env=env, check=True, text=True, timeout=60,
+    env = {**cli.env, "no_proxy": "127.0.0.1", "PYTHONPATH": str(build / "python")}
+    outputs = [subprocess.run([*program, script], env=env, check=True, text=True, timeout=60,
                               stdout=subprocess.PIPE).stdout
-               for language, program in [("sh", "bash"), ("python", "/usr/bin/python3")]
-               for script in re.findall(f"```{language}\n(.*?)```", manual, re.S)
-               for script in ["set -e\n" * (language == "sh") + script]]
+               for language, program in [("sh", ["bash", "-ec"]),
+                                         ("python", [sys.executable, "-c"])]
+               for script in re.findall(f"```{language}\n(.*?)```", manual, re.S)]
     assert len(outputs) == 3 and all("exact_lost" in output for output in outputs)
     assert "scevtrack.v1.Tracker.Compare" in outputs[0] and "COMPLETE" in outputs[0]
 
@@ -109,10 +110,11 @@ def test_the_python_client_runs_and_reads(cli, monkeypatch):
         waiver = scevtrack.Waiver(verdicts=["loss"], path=change.path, function=change.function,
                                   loop_id=change.new.id)
         assert client.compare(waivers=[waiver]).changes_waived == 1
-        assert client.loop("a", change.path, change.function, "%loop").answers[0].loop == change.base
+        detail = client.loop("a", change.path, change.function, "%loop")
+        assert detail.answers[0].loop == change.base
         with pytest.raises(scevtrack.Error, match="there is no run 'c'"):
             client.report("c")
-    with scevtrack.Client(address, token="guess") as client, pytest.raises(scevtrack.Error) as error:
+    with scevtrack.Client(address, "guess") as client, pytest.raises(scevtrack.Error) as error:
         client.report()
     assert error.value.code == "UNAUTHENTICATED"
 

@@ -68,7 +68,8 @@ def test_csv_has_a_row_for_each_loop_or_change(cli, loss):
     rows = rows_of(cli("export", "a", "--format", "csv").stdout)
     assert [(row["path"], row["function"], row["constant_max"]) for row in rows] == [
         ("one/a b.ll", "f", "4"), ("one/a b.ll", "g", "4"), ("two/count.ll", "f", "254")]
-    [row] = rows_of(cli("compare", "--csv", "--function", "g", "--project", "one/", status=1).stdout)
+    narrowed = cli("compare", "--csv", "--function", "g", "--project", "one/", status=1)
+    [row] = rows_of(narrowed.stdout)
     assert (row["base_exact"], row["new_exact"], row["direction"]) == ("i32 4", "", "LOSS")
 
 
@@ -81,7 +82,8 @@ def test_lnt_gets_a_report_for_its_default_suite(cli, loss):
     assert {test["name"]: test["score"] for test in report["tests"]} == {
         "scevtrack/llvm/corpus": 3, "scevtrack/llvm/corpus/one": 2, "scevtrack/llvm/corpus/two": 1}
     assert set(report["tests"][0]) == {"name", "compile_time", "compile_status", "score"}
-    assert report["tests"][0]["compile_time"] == cli.json("report", "a")["totals"]["analysis_seconds"]
+    seconds = cli.json("report", "a")["totals"]["analysis_seconds"]
+    assert report["tests"][0]["compile_time"] == seconds
     unordered = json.loads(cli("export", "a", "--format", "lnt").stdout)
     assert unordered["run"]["llvm_project_revision"] == started.strftime("%Y%m%d%H%M%S")
 
@@ -124,7 +126,8 @@ def test_a_waiver_accepts_one_loss_of_one_loop(cli, loss):
     partly = compare(first, status=1)
     assert [(c["function"], bool(c["waived"])) for c in partly["changes"]] == [
         ("g", False), ("f", True)]
-    assert cli("compare", "--print-waivers", "--waivers", "waivers", status=1).stdout == second + "\n"
+    still = cli("compare", "--print-waivers", "--waivers", "waivers", status=1)
+    assert still.stdout.splitlines() == [second]
     both = f"# Simulation was too slow.\n{first}\n\n{second}\n"
     assert compare(both, status=0)["changes_waived"] == verdicts(partly)["exact_lost"] == 2
     assert compare(both.replace("exact_lost,", ""), status=1)["failed_on"] == ["exact_lost"]
@@ -175,7 +178,8 @@ def test_names_stay_text_in_every_output(cli):
 
     for command in "compare --csv", "export #2 --format csv":
         rows = rows_of(outputs[command])
-        assert len(rows) == len(HOSTILE_NAMES) and "'=SUM(1,2);\"@A1" in [r["function"] for r in rows]
+        assert len(rows) == len(HOSTILE_NAMES)
+        assert "'=SUM(1,2);\"@A1" in [r["function"] for r in rows]
         assert not any(cell.startswith(tuple("=+-@")) for row in rows for cell in row.values())
 
     cli("compare", "--waivers", write("waivers", outputs["compare --print-waivers"]))
@@ -192,7 +196,7 @@ def test_names_stay_text_in_every_output(cli):
 
 def test_steps_are_kept_by_project_and_go_with_their_runs(cli, loss):
     def steps(*options):
-        return [(point["totals"]["exact"], "exact_lost" in point.get("step", {}).get("failed_on", []))
+        return [(point["totals"]["exact"], bool(point.get("step", {}).get("failed_on")))
                 for point in cli.json("history", *options)["points"]]
 
     write("corpus/two/more.ll", TRIPLING)

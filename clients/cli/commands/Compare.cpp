@@ -31,7 +31,7 @@ v1::CompareRequest requestFor(const Arguments &arguments, const WaiverFile &file
   request.mutable_fail_on()->Add(arguments.failOn.begin(), arguments.failOn.end());
   request.mutable_only()->Add(arguments.only.begin(), arguments.only.end());
   request.mutable_waivers()->Add(file.waivers.begin(), file.waivers.end());
-  request.set_project(arguments.project.substr(0, arguments.project.find_last_not_of('/') + 1));
+  request.set_project(arguments.project);
   request.set_function(arguments.function);
   request.set_only_failing(arguments.printWaivers);
   request.set_project_depth(arguments.projectDepth);

@@ -2,6 +2,14 @@
 #include "clients/cli/grammar/Grammar.h"
 
 namespace scevtrack::cli {
+namespace {
+
+/// As a shell completes a folder's name.
+std::string withoutLastSlash(const std::string &folder) {
+  return folder.substr(0, folder.find_last_not_of('/') + 1);
+}
+
+} // namespace
 
 void Grammar::addHtml(CLI::App &sub) {
   sub.add_option("--html", arguments.html, "Also write the dashboard's views of this, as one file")
@@ -12,7 +20,8 @@ void Grammar::addComparisonOptions(CLI::App &sub) {
   addList(sub, "--fail-on", arguments.failOn,
           "Exit 1 on: loss (default), change, cost, never, or verdicts such as exact_lost");
   addList(sub, "--only", arguments.only, "List only these changes: loss, gain, or verdicts");
-  addText(sub, "--project", arguments.project, "List only changes under this folder", "FOLDER");
+  addText(sub, "--project", arguments.project, "List only changes under this folder", "FOLDER")
+      ->transform(withoutLastSlash);
   addText(sub, "--function", arguments.function,
           "List only changes in functions whose name holds this", "TEXT");
   sub.add_option("--waivers", arguments.waivers,
@@ -101,7 +110,8 @@ void Grammar::defineHistory() {
   sub.add_flag("--values", arguments.values, "Also list commits that changed only a loop's values");
   addText(sub, "--branch", *arguments.labels.mutable_branch(), "Only runs on this branch", "NAME");
   addText(sub, "--project", arguments.project, "Count only modules under this folder, 1 or 2 deep",
-          "FOLDER");
+          "FOLDER")
+      ->transform(withoutLastSlash);
   addText(sub, "--corpus", *arguments.labels.mutable_corpus(), "Only runs of this corpus", "NAME");
   sub.add_option("--limit", arguments.limit, "The last N commits (default: 50, or 1000 for loops)")
       ->type_name("N");
