@@ -107,17 +107,16 @@ private:
 void storeResults(storage::Database &database, uint32_t runId,
                   const std::vector<v1::TaskResult> &results) {
   // All are checked, for answers that the database already has may come with costs that do not fit.
-  std::vector<v1::ModuleResult> modules(results.size());
-  for (size_t i = 0; i < results.size(); ++i) {
-    const v1::TaskResult &result = results[i];
+  std::map<std::string_view, v1::ModuleResult> byAnswers;
+  for (const v1::TaskResult &result : results) {
     if (result.status() == v1::PENDING || !v1::Status_IsValid(result.status()))
       throw damaged("a module has no status");
     if (result.status() == v1::OK)
       presentAnswers(result.answers(), result.costs(), result.pipeline(), /*withValues=*/false,
-                     modules[i]);
+                     byAnswers[result.answers()] = v1::ModuleResult());
   }
   storage::recordResults(database, runId, results, [&](const v1::TaskResult &result) {
-    return modules[&result - results.data()];
+    return byAnswers.at(result.answers());
   });
 }
 
