@@ -20,7 +20,7 @@ for extra in "$@"; do
       libgtest-dev llvm-22 llvm-22-tools clang-22 clang-14 zstd python3-pytest python3-grpcio python3-protobuf
       llvm-16-dev git clang-format-22 clang-tidy-22 flake8 mypy shellcheck
       chromium chromium-driver fonts-liberation python3-selenium python3-yaml
-      node-typescript curl sqlite3 openssl
+      node-typescript cmark-gfm curl openssl
     )
     tools+=(actionlint=1 biome=2.4 grpcurl=1 python=3.11 types-protobuf=5)
     ;;

@@ -28,8 +28,8 @@ store=()
 words=("$@")
 for i in "${!words[@]}"; do
   case ${words[i]} in
-  --db | --server | --token-file) store+=("${words[@]:i:2}") ;;
-  --db=* | --server=* | --token-file=*) store+=("${words[i]}") ;;
+  --db | --server | --token-file | --ca) store+=("${words[@]:i:2}") ;;
+  --db=* | --server=* | --token-file=* | --ca=*) store+=("${words[i]}") ;;
   esac
 done
 

@@ -80,7 +80,8 @@ def test_the_manuals_calls_work(cli, build):
     address, http_address = serve_a_loss(cli)
     manual = (ROOT / "docs/clients.md").read_text().replace("127.0.0.1:50151", address).replace(
         "127.0.0.1:50152", http_address)
-    env = {**cli.env, "no_proxy": "127.0.0.1", "PYTHONPATH": str(build / "python")}
+    env = {**cli.env, "no_proxy": "127.0.0.1", "PYTHONPATH": str(build / "python"),
+           "PATH": f"{build / 'bin'}:{os.environ['PATH']}"}
     outputs = [subprocess.run([*program, script], env=env, check=True, text=True, timeout=60,
                               stdout=subprocess.PIPE).stdout
                for language, program in [("sh", ["bash", "-ec"]),
@@ -117,6 +118,18 @@ def test_the_python_client_runs_and_reads(cli, monkeypatch):
     with scevtrack.Client(address, "guess") as client, pytest.raises(scevtrack.Error) as error:
         client.report()
     assert error.value.code == "UNAUTHENTICATED"
+
+
+def test_the_python_client_trusts_a_server_by_its_certificate(cli):
+    tool("openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-subj", "/CN=test",
+         "-addext", "subjectAltName=IP:127.0.0.1", "-keyout", "key", "-out", "cert")
+    token = cli("token", "add", "reader", "--role", "read").stdout
+    _, address = cli.serve("--tls-cert", "cert", "--tls-key", "key")
+    with scevtrack.Client(address, token, ca="cert") as client:
+        assert list(client.runs()) == []
+    with scevtrack.Client(address, token) as client, pytest.raises(scevtrack.Error) as error:
+        list(client.runs())
+    assert error.value.code == "UNAVAILABLE"
 
 
 def git(*words):

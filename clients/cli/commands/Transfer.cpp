@@ -9,13 +9,14 @@
 #include "clients/cli/output/Text.h"
 #include "proto/wire/Bytes.h"
 #include "proto/wire/Error.h"
+#include "worker/host/Files.h"
 
 #include <google/protobuf/io/zero_copy_stream_impl.h>
 #include <google/protobuf/util/delimited_message_util.h>
 #include <unistd.h>
 
 #include <fstream>
-#include <iostream>
+#include <sstream>
 
 namespace scevtrack::cli {
 namespace {
@@ -28,43 +29,33 @@ constexpr std::string_view formatLine = "scevtrack run 1\n";
 /// Standard output, or a file that is replaced only once all of it is written.
 class Output {
 public:
-  explicit Output(const std::string &name) : path(name == "-" ? "" : name) {
-    if (path.empty())
+  explicit Output(const std::string &name) {
+    if (name.empty() || name == "-")
       return;
-    // A device, a pipe or a link is written in place.
-    if (fs::file_status status = fs::symlink_status(path);
+    if (fs::file_status status = fs::symlink_status(name);
         !exists(status) || is_regular_file(status))
-      draft = fmt::format("{}.{}.part", name, getpid());
-    file.open(draft.empty() ? path : draft, std::ios::binary);
-    check();
-  }
-  Output(const Output &) = delete;
-  ~Output() {
-    std::error_code ignored;
-    fs::remove(draft, ignored);
-  }
-
-  std::ostream &stream() { return path.empty() ? std::cout : file; }
-  bool isTerminal() const { return path.empty() && isatty(STDOUT_FILENO) != 0; }
-
-  void finish() {
-    stream().flush();
-    check();
-    if (!draft.empty())
-      fs::rename(draft, path);
-  }
-
-private:
-  void check() {
-    if (!stream())
-      throw Error(Error::FailedPrecondition, "cannot write {}: {}",
-                  path.empty() ? "the output" : path.string(),
+      replacement.emplace(name);
+    // A device, a pipe or a link is written in place.
+    else if (!std::freopen(name.c_str(), "w", stdout))
+      throw Error(Error::FailedPrecondition, "cannot write {}: {}", name,
                   std::generic_category().message(errno));
   }
 
-  fs::path path;
-  fs::path draft;
-  std::ofstream file;
+  bool isTerminal() const { return !replacement && isatty(STDOUT_FILENO) != 0; }
+
+  void write(std::string_view bytes) {
+    if (replacement)
+      replacement->write(bytes);
+    else
+      fmt::print("{}", bytes);
+  }
+  void finish() {
+    if (replacement)
+      replacement->commit();
+  }
+
+private:
+  std::optional<host::Replacement> replacement;
 };
 
 void writeRun(Client &client, const v1::RunRequest &name, Output &output) {
@@ -73,12 +64,14 @@ void writeRun(Client &client, const v1::RunRequest &name, Output &output) {
                 "an exported run is not for a terminal; name a file with -o");
   auto context = client.newContext();
   auto stream = client.stub().ExportRun(context.get(), name);
-  output.stream() << formatLine;
+  output.write(formatLine);
   for (v1::RunRecord record; stream->Read(&record);) {
     v1::Upload frame;
     frame.set_content(compress(record.SerializeAsString()));
     frame.set_digest(sha256(frame.content()));
-    google::protobuf::util::SerializeDelimitedToOstream(frame, &output.stream());
+    std::ostringstream bytes;
+    google::protobuf::util::SerializeDelimitedToOstream(frame, &bytes);
+    output.write(bytes.view());
   }
   client.check(stream->Finish());
 }
@@ -89,10 +82,10 @@ void writeLoops(Client &client, const v1::Run &run, Output &output) {
                 v1::Run::State_Name(run.state()));
   v1::ListResultsRequest request;
   request.set_run(idOf(run));
-  output.stream() << loopsCsvHeader();
+  output.write(loopsCsvHeader());
   client.forEachPage(&Client::Stub::ListResults, request, [&](const v1::ListResultsResponse &page) {
     for (const v1::ModuleResult &module : page.modules())
-      output.stream() << loopsAsCsv(module);
+      output.write(loopsAsCsv(module));
     return true;
   });
 }
@@ -158,9 +151,9 @@ ExitStatus exportRun(const Arguments &arguments) {
     request.set_run(name.run());
     request.set_project_depth(arguments.projectDepth);
     v1::Report report = client.call(&Client::Stub::GetReport, request);
-    output.stream() << (arguments.format == "lnt"
-                            ? asLntReport(report, arguments.order)
-                            : asBencherMetrics(report, arguments.format == "bencher" ? 0 : 1));
+    output.write(arguments.format == "lnt"
+                     ? asLntReport(report, arguments.order)
+                     : asBencherMetrics(report, arguments.format == "bencher" ? 0 : 1));
   }
   output.finish();
   return Success;

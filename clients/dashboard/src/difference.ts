@@ -1,5 +1,6 @@
 // Marks where two expressions differ.
 
+/*! jsdiff, (c) 2009-2015 Kevin Decker, under the BSD 3-Clause License */
 import { diffArrays } from "diff";
 import { type Child, h } from "./dom";
 

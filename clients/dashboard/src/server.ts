@@ -7,7 +7,8 @@ import { Refusal, type Request, type Response, type Source } from "./source";
 const tokenKey = "token";
 
 export function keepToken(token: string): void {
-  localStorage.setItem(tokenKey, token.trim());
+  // A line of the token file has a role and a name after it.
+  localStorage.setItem(tokenKey, token.trim().split(/\s/)[0] ?? "");
 }
 
 export function hasToken(): boolean {

@@ -28,6 +28,7 @@ __all__ = ["Client", "Error", "Options", "RunLabels", "Waiver"]
 
 _Response = TypeVar("_Response")
 _LARGEST_PAGE = 1000
+_SOCKETS = ("unix:", "unix-abstract:")
 
 
 class Error(Exception):
@@ -46,13 +47,15 @@ def _translating_errors() -> Iterator[None]:
         raise Error(error.code().name, error.details()) from None
 
 
-def _default_token() -> str:
+def _default_token(address: str) -> str:
     """Looks where the command line does. Empty if there is none."""
-    if token := os.environ.get("SCEVTRACK_TOKEN"):
-        return token
+    text = os.environ.get("SCEVTRACK_TOKEN", "")
     data = os.environ.get("XDG_DATA_HOME") or Path.home() / ".local/share"
     file = Path(os.environ.get("SCEVTRACK_HOME") or Path(data, "scevtrack"), "token")
-    return file.read_text("utf-8-sig") if file.exists() else ""
+    # The file is this machine's own server's, and no other machine may see its tokens.
+    if not text and _is_local(address) and file.exists():
+        text = file.read_text("utf-8-sig")
+    return next((word for line in text.splitlines() for word in line.partition("#")[0].split()), "")
 
 
 def _is_local(address: str) -> bool:
@@ -60,7 +63,7 @@ def _is_local(address: str) -> bool:
     try:
         return ipaddress.ip_address(host).is_loopback
     except ValueError:
-        return host == "localhost" or address.startswith(("unix:", "unix-abstract:"))
+        return host == "localhost" or address.startswith(_SOCKETS)
 
 
 def _content_of(module: bytes | Path) -> bytes:
@@ -70,20 +73,21 @@ def _content_of(module: bytes | Path) -> bytes:
 class Client:
     """Runs are named as on the command line, and "" means the latest. Calls raise Error.
 
-    Beyond loopback the connection uses TLS, and trusts `root_certificates` or else gRPC's own.
-    For a call that has no method here, use `stub` with `metadata`.
+    The connection uses TLS beyond loopback, or if `ca` or $SCEVTRACK_CA names a file of
+    certificates to trust. For a call that has no method here, use `stub` with `metadata`.
     """
 
     def __init__(self, address: str = "127.0.0.1:50151", token: str | None = None,
-                 root_certificates: bytes | None = None) -> None:
-        token = (_default_token() if token is None else token).strip()
+                 ca: str | Path | None = None) -> None:
+        token = _default_token(address) if token is None else token.strip()
+        ca = None if address.startswith(_SOCKETS) else ca or os.environ.get("SCEVTRACK_CA")
         self.metadata = [("authorization", f"Bearer {token}")] if token else []
         # A proxy would be handed the token.
         options = [("grpc.enable_http_proxy", 0), ("grpc.max_receive_message_length", -1)]
-        if root_certificates is None and _is_local(address):
+        if not ca and _is_local(address):
             self._channel = grpc.insecure_channel(address, options)
         else:
-            credentials = grpc.ssl_channel_credentials(root_certificates)
+            credentials = grpc.ssl_channel_credentials(Path(ca).read_bytes() if ca else None)
             self._channel = grpc.secure_channel(address, credentials, options)
         self.stub: Any = TrackerStub(self._channel)  # type: ignore[no-untyped-call]
 

@@ -24,7 +24,7 @@ function signIn(retry: () => void): HTMLElement {
   const input = h("input", {
     type: "password",
     required: true,
-    pattern: "\\s*[!-~]+\\s*",
+    pattern: "[ -~]+",
     autofocus: true,
   });
   const submit = (event: Event) => {
@@ -36,7 +36,7 @@ function signIn(retry: () => void): HTMLElement {
     "This server needs a token",
     hasToken() && h("p", { class: "loss" }, "It does not accept the one that this browser has."),
     prose(
-      "`scevtrack serve` says which file holds its token. `scevtrack dashboard` prints a link that signs you in.",
+      "Whoever runs it can make one with `scevtrack token add NAME --role read`. For your own runs, `scevtrack dashboard` prints a link that signs you in.",
     ),
     h("form", { submit }, controls(h("label", {}, "Token", input), h("button", {}, "Sign in"))),
   );
