@@ -164,6 +164,8 @@ def test_a_long_comparison_is_paged(cli, page):
             page.click("#next", last)
             names += page.texts(".change h3 code")
         assert names == [f"f{i} %loop" for i in range(120)] and not page.all("#next")
+    cli("compare", "--html", "short.html", "--limit", "20", status=1)
+    page.open(Path("short.html").resolve().as_uri(), "leaves out the last 100 changes")
 
 
 def test_a_report_in_one_file_needs_no_server(cli, page, tmp_path):
@@ -181,6 +183,22 @@ def test_a_report_in_one_file_needs_no_server(cli, page, tmp_path):
     page.click(".examples a", "mul i32 %i, 3")
     assert page.driver.execute_script("return performance.getEntriesByType('resource')") == []
     assert "cannot write" in cli("report", "first", "--html", "no/such.html", status=2).stderr
+
+
+def test_a_pair_of_pipelines_and_a_failed_module_have_their_reports(cli, page, tmp_path):
+    write("corpus/a.ll", TRIPLING)
+    cli("pair", "corpus", "--base", "llvm", "--engine", "llvm", NO_SIMULATION, "--rounds", "4",
+        "--pipeline", "indvars", "--fail-on", "never", "--html", "pair.html")
+    page.open(Path("pair.html").resolve().as_uri(), "from 4 paired rounds")
+    assert page.all(".gauge .interval") and "with other output" in page.texts(".figure")[0]
+    page.photograph(tmp_path, "pair")
+    page.click("nav a[href='#/precision']", "measured a pipeline")
+
+    write("corpus/b.ll", "define")
+    cli("run", "corpus", "--commit", "c", status=2)
+    cli("report", "c", "--html", "report.html")
+    assert "UNREADABLE" in page.open(Path("report.html").resolve().as_uri(), "1 failed module")
+    page.photograph(tmp_path, "failure")
 
 
 def test_names_stay_text_in_every_view(cli, page):

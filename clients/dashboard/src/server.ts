@@ -26,6 +26,7 @@ export function takeTokenFromAddress(): void {
 export class Server implements Source {
   readonly views = ["history", "compare", "precision", "runs"];
   readonly live = true;
+  readonly omittedChanges = 0;
 
   constructor(readonly reach: string) {}
 

@@ -32,6 +32,7 @@ function pageOf(comparison: Comparison, request: Request<"Compare">): Comparison
 export class SnapshotFile implements Source {
   readonly views: string[];
   readonly live = false;
+  readonly omittedChanges: number;
   private readonly handlers: Handlers;
 
   constructor(
@@ -40,6 +41,7 @@ export class SnapshotFile implements Source {
   ) {
     const { comparison, report, rivals, history } = snapshot;
     this.views = [...(comparison ? ["compare"] : []), "precision", ...(history ? ["history"] : [])];
+    this.omittedChanges = comparison ? comparison.total_changes - comparison.changes.length : 0;
     const isOwnBase = (base?: string) => !base || base === `#${comparison?.base?.id}`;
     const isOwnRun = (run?: string) => !run || run === `#${report?.run?.id}`;
     this.handlers = {

@@ -12,6 +12,8 @@ export interface Source {
   readonly live: boolean;
   /** The options that a command needs to reach the same runs. */
   readonly reach: string;
+  /** The changes of its comparison that it cannot list. */
+  readonly omittedChanges: number;
 
   call<Name extends keyof Methods>(method: Name, request: Request<Name>): Promise<Response<Name>>;
 }

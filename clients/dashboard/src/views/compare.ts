@@ -82,7 +82,9 @@ function verdictsCard(comparison: Comparison, only?: string): Child {
     h(
       "p",
       { class: "figure" },
-      `${grouped(compared - unchanged)} of ${counted(compared, "loop")} changed`,
+      comparison.new?.options?.pipeline
+        ? `${counted(comparison.summary?.output_changed ?? 0, "module")} with other output`
+        : `${grouped(compared - unchanged)} of ${counted(compared, "loop")} changed`,
     ),
     h("dl", {}, groups),
     rebounded > 0 &&
@@ -152,7 +154,7 @@ export async function compareView(
   pin({ base: idOf(comparison.base), new: idOf(comparison.new) }, left);
   const { changes, total_changes: total, cost, check } = comparison;
   const isFiltered = Boolean(only || project || parameters.function);
-  const unlisted = comparison.loops_compared - comparison.loops_unchanged - total;
+
   return [
     heading(comparison),
     !page && h("div", { class: "columns" }, verdictsCard(comparison, only), cost && costCard(cost)),
@@ -168,10 +170,10 @@ export async function compareView(
       field("Function", "function", "part of a name"),
       h("span", { class: "muted total", role: "status" }, counted(total, "change")),
     ),
-    !source.live &&
-      !isFiltered &&
-      unlisted > 0 &&
-      hint("This file holds only the gravest changes. `compare --limit 0` writes them all."),
+    source.omittedChanges > 0 &&
+      hint(
+        `This file leaves out the last ${counted(source.omittedChanges, "change")}. \`compare --limit 0\` writes them all.`,
+      ),
     changes.length > 0
       ? h(
           "div",

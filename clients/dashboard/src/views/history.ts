@@ -167,10 +167,13 @@ export async function historyView(
     limit,
     page_token: page,
   });
-  const figure =
-    (Object.keys(figures) as Figure[]).find((name) => name === parameters.figure) ?? "exact";
+
   const { points } = history;
   const latest = points[points.length - 1]?.run;
+  // A pipeline gives no answers.
+  const figure =
+    (Object.keys(figures) as Figure[]).find((name) => name === parameters.figure) ??
+    (latest?.options?.pipeline ? "failed_modules" : "exact");
   return [
     h("h1", {}, "History ", muted(`${latest?.labels?.corpus} · ${engineOf(latest)}`)),
     filters(history, source.live, figure),

@@ -25,7 +25,11 @@ function answersTable(
       h("th", { scope: "row" }, name),
       columns.map((texts) => {
         const text = texts.get(name);
-        return h("td", {}, text === undefined ? muted("–") : code(marked(text, own)[0]));
+        return h(
+          "td",
+          { class: text !== own && "differs" },
+          text === undefined ? muted("–") : code(marked(text, own)[0]),
+        );
       }),
     ),
   );

@@ -20,6 +20,7 @@ import {
   runLink,
   table,
 } from "../widgets";
+import { notice } from "./failure";
 import { findings } from "./findings";
 
 const clustersShown = 3;
@@ -187,6 +188,17 @@ export async function precisionView(
   });
   const { run, totals } = report;
   pin({ run: idOf(run) }, left);
+  if (run?.options?.pipeline)
+    return [
+      notice(
+        "This run measured a pipeline",
+        h("p", {}, runLink(run)),
+        hint(
+          "It has a cost, which History and Compare show, but no answers. Run without `--pipeline` for those.",
+        ),
+      ),
+      failuresCard(source, report),
+    ];
   const rivals = source.call("GetRivals", { run: idOf(run) });
   return [
     h("h1", {}, "Precision ", muted(run?.labels?.corpus)),

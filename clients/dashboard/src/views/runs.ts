@@ -31,8 +31,8 @@ function activityCard(batches: ActivityBatch[], workers: ActivityWorker[]): Chil
   const workerRows = workers.map((worker) => [
     [worker.analyst?.host, worker.local && muted(" (the server's own)")],
     worker.engine,
-    grouped(worker.jobs),
     worker.idle ? muted("idle") : workOf(worker.run),
+    grouped(worker.jobs),
     grouped(worker.modules_held),
     grouped(worker.modules_done),
   ]);
@@ -50,7 +50,7 @@ function activityCard(batches: ActivityBatch[], workers: ActivityWorker[]): Chil
     card(
       "Workers",
       workers.length
-        ? table(["Host", "Engine", "?Jobs>", "Run", "?Holds>", "Done>"], workerRows, "unbroken")
+        ? table(["Host", "Engine", "Run", "?Jobs>", "?Holds>", "Done>"], workerRows, "unbroken")
         : hint("None is connected. Start one with `scevtrack worker --server ADDR --engine NAME`."),
     ),
   );
