@@ -18,7 +18,7 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_COMPILE_WARNING_AS_ERROR ${SCEVTRACK_WERROR})
 add_compile_options(-Wall -Wextra)
-add_link_options(LINKER:--as-needed)
+add_link_options(LINKER:--as-needed,--gc-sections)
 include_directories(${PROJECT_SOURCE_DIR})
 
 # bin/scevtrack finds the worker and the engines relative to itself.

@@ -16,6 +16,12 @@ install(FILES systemd/scevtrack.service DESTINATION lib/systemd/system)
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/scevtrack.1.gz DESTINATION share/man/man1)
 install(FILES package/completion.bash DESTINATION share/bash-completion/completions RENAME scevtrack)
 install(FILES ../LICENSE DESTINATION share/doc/scevtrack RENAME copyright)
+# The notices of what is built into the programs, where the system has them.
+foreach(package libabsl-dev libc-ares-dev libcli11-dev libgrpc-dev libprotobuf-dev libre2-dev
+                libsqlitecpp-dev libutfcpp-dev node-chart.js node-diff)
+  file(REAL_PATH /usr/share/doc/${package}/copyright notice)
+  install(FILES ${notice} DESTINATION share/doc/scevtrack/notices RENAME ${package} OPTIONAL)
+endforeach()
 install(FILES ../README.md DESTINATION share/doc/scevtrack)
 install(DIRECTORY ../docs DESTINATION share/doc/scevtrack)
 

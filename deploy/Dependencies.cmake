@@ -1,5 +1,6 @@
 # Finds the libraries that deploy/setup.sh installs.
 find_package(LLVM 22.1 REQUIRED CONFIG HINTS /usr/lib/llvm-22/lib/cmake/llvm)
+set(Protobuf_USE_STATIC_LIBS ON)
 find_package(Protobuf REQUIRED)
 find_package(TBB REQUIRED)
 find_package(CLI11 REQUIRED)
@@ -9,16 +10,25 @@ find_package(SQLiteCpp REQUIRED)
 find_package(OpenSSL REQUIRED)
 find_package(ZLIB REQUIRED)
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(grpc REQUIRED IMPORTED_TARGET grpc++)
-pkg_check_modules(absl REQUIRED IMPORTED_TARGET absl_status absl_strings absl_time)
+pkg_check_modules(grpc REQUIRED grpc++)
 pkg_check_modules(archive REQUIRED IMPORTED_TARGET libarchive)
 pkg_check_modules(gmp REQUIRED IMPORTED_TARGET gmpxx)
 pkg_check_modules(httplib REQUIRED IMPORTED_TARGET cpp-httplib)
 pkg_check_modules(seccomp REQUIRED IMPORTED_TARGET libseccomp)
 pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
-find_library(GRPC_REFLECTION grpc++_reflection REQUIRED)
 find_library(MIMALLOC mimalloc REQUIRED)
 find_program(GRPC_CPP_PLUGIN grpc_cpp_plugin REQUIRED)
+
+# gRPC and Abseil are sixty shared libraries, and loading those took half of a short command's time.
+# OpenSSL stays shared, so that it gets the system's updates.
+set(archives grpc++_reflection ${grpc_STATIC_LIBRARIES} absl_status absl_strings absl_time cares)
+list(FILTER archives INCLUDE REGEX "^(absl_|address_sorting|cares|gpr|grpc|re2|upb)")
+list(REMOVE_DUPLICATES archives)
+list(TRANSFORM archives REPLACE ".+" "-l:lib\\0.a")
+list(JOIN archives "," archives)
+add_library(grpc INTERFACE)
+target_link_libraries(grpc INTERFACE "-Wl,--start-group,${archives},--end-group"
+                                     protobuf::libprotobuf OpenSSL::SSL ZLIB::ZLIB)
 
 add_library(llvm INTERFACE)
 target_include_directories(llvm SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS})

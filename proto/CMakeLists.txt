@@ -23,7 +23,7 @@ add_generated_library(messages --cpp_out .pb
 target_link_libraries(messages PUBLIC protobuf::libprotobuf)
 
 add_generated_library(stubs --grpc_out .grpc.pb api operations worker)
-target_link_libraries(stubs PUBLIC messages PkgConfig::grpc)
+target_link_libraries(stubs PUBLIC messages grpc)
 
 # The part of the neutral form that engines build.
 add_library(dag STATIC answers/Dag.cpp)
@@ -33,7 +33,7 @@ target_link_libraries(answers PUBLIC dag PkgConfig::gmp)
 
 add_library(wire STATIC wire/Bytes.cpp wire/Commands.cpp wire/Json.cpp wire/Packing.cpp
                         wire/Totals.cpp)
-target_link_libraries(wire PUBLIC dag messages fmt::fmt PkgConfig::absl
+target_link_libraries(wire PUBLIC dag messages fmt::fmt grpc
                            PRIVATE OpenSSL::Crypto PkgConfig::zstd)
 
 add_library(channel STATIC wire/Channel.cpp)

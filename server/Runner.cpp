@@ -3,6 +3,7 @@
 #include "proto/wire/Bytes.h"
 #include "proto/wire/CommitNames.h"
 #include "proto/wire/Meters.h"
+#include "proto/wire/Workloads.h"
 #include "server/Log.h"
 #include "server/Pairing.h"
 #include "server/Presentation.h"
@@ -196,12 +197,16 @@ void Runner::analyse(uint32_t runId, Batch &batch, const std::stop_token &stop,
                      Analysts &analysts) {
   std::stop_callback cancel(stop, [&] { batch.abort(Error(Error::Cancelled, "cancelled")); });
   absl::Cleanup noteAnalyst = [&] { analysts[runId] = batch.analyst(); };
-  for (const storage::PendingModule &module : storage::pendingModules(database, runId))
-    batch.add({module.position,
-               module.discovered,
-               [this, id = module.moduleId] { return storage::moduleContent(database, id); },
-               {},
-               module.digest});
+  for (const storage::PendingModule &module : storage::pendingModules(database, runId)) {
+    Batch::Task task{module.position, module.discovered,
+                     [this, id = module.moduleId] { return storage::moduleContent(database, id); }};
+    task.digest = module.digest;
+    if (allowsShortcuts(batch.options())) {
+      task.knownTo = module.lastBuild;
+      task.bytes = module.bytes;
+    }
+    batch.add(std::move(task));
+  }
   batch.close();
   v1::Analyst recorded;
   for (std::vector<v1::TaskResult> results; !(results = batch.collect(commitInterval)).empty();) {

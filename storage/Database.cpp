@@ -41,8 +41,9 @@ Database::Database(const std::filesystem::path &file) : path(weakly_canonical(ab
              [&](SQLite::Database &) { current = formatOf(connection) == migrations().size(); });
     if (current)
       return;
-    // This lets pruning shrink the file. It can be set only before there is a table.
-    connection.tryExec("PRAGMA auto_vacuum = INCREMENTAL");
+    // Large pages make fewer system calls of an upload, and pruning is to shrink the file. Both can
+    // be set only before there is a table.
+    connection.tryExec("PRAGMA page_size = 16384; PRAGMA auto_vacuum = INCREMENTAL");
     switchToWal(connection);
     transact(connection, SQLite::TransactionBehavior::IMMEDIATE,
              [](SQLite::Database &locked) { migrate(locked, migrations()); });

@@ -39,13 +39,22 @@ std::string moduleContent(Database &database, int64_t moduleId) {
 std::vector<PendingModule> pendingModules(Database &database, uint32_t runId) {
   std::vector<PendingModule> pending;
   database.read([&](SQLite::Database &connection) {
-    Query select(connection,
-                 "SELECT position, module_id, digest, discovered FROM results "
-                 "JOIN modules ON modules.id = module_id "
-                 "WHERE run_id = ? AND status = 'PENDING' ORDER BY size DESC, position");
+    Query select(connection, R"sql(
+      WITH last AS MATERIALIZED (
+        SELECT id, engine_build FROM runs
+        WHERE id < ?1 AND state = 'COMPLETE' AND engine = (SELECT engine FROM runs WHERE id = ?1)
+          AND corpus = (SELECT corpus FROM runs WHERE id = ?1)
+        ORDER BY id DESC LIMIT 1
+      )
+      SELECT position, module_id, digest, size, discovered,
+             iif(module_id IN (SELECT module_id FROM results WHERE run_id = (SELECT id FROM last) AND status = 'OK'),
+                 (SELECT engine_build FROM last), '') AS last_build
+      FROM results JOIN modules ON modules.id = module_id
+      WHERE run_id = ?1 AND status = 'PENDING' ORDER BY size DESC, position)sql");
     for (select.with(runId); select.step();)
       pending.push_back({select["position"].getUInt(), select["module_id"].getInt64(),
-                         select["digest"].getString(), select["discovered"].getInt() != 0});
+                         select["digest"].getString(), select["size"].getUInt(),
+                         select["discovered"].getInt() != 0, select["last_build"].getString()});
   });
   return pending;
 }

@@ -19,7 +19,11 @@ struct PendingModule {
   uint32_t position;
   int64_t moduleId;
   std::string digest;
+  size_t bytes;
   bool discovered;
+  /// The build of the last complete run with this run's engine and corpus, if that analysed the
+  /// module.
+  std::string lastBuild;
 };
 
 /// Those of a run that have no result. Largest first.

@@ -3,6 +3,8 @@ set(CMAKE_CXX_FLAGS_RELEASE "-O1 -gline-tables-only -DNDEBUG")
 add_compile_options(-fsanitize=address,undefined,fuzzer-no-link -fno-sanitize=vptr
                     -fno-sanitize-recover=all)
 add_link_options(-fsanitize=address,undefined)
+# Clang mangles some of fmt's names unlike the GCC that built Debian's library.
+add_compile_definitions(FMT_HEADER_ONLY)
 # AddressSanitizer must own the heap.
 set(MIMALLOC "")
 add_compile_definitions(SCEVTRACK_SANITIZED)

@@ -6,7 +6,7 @@ cd "$(dirname "$0")/.."
 sources() { git ls-files -z --cached --others --exclude-standard -- "$@"; }
 
 sources '*.cpp' '*.h' | xargs -0 clang-format-22 --dry-run --Werror
-sources '*.sh' .ci/run | xargs -0 shellcheck
+sources '*.sh' '*.bash' '*.sbatch' .ci/run | xargs -0 shellcheck
 sources '*.py' | xargs -0 /usr/bin/python3 -m flake8
 sources 'tests/bench/*.py' | xargs -0 /usr/bin/python3 -m mypy --strict
 /usr/bin/python3 -m mypy --config-file clients/python/mypy.ini \

@@ -1,8 +1,8 @@
 add_subdirectory(scev)
 
 add_library(adapter STATIC
-  adapter/Identities.cpp adapter/Listing.cpp adapter/MeteredPasses.cpp adapter/Obstacles.cpp
-  adapter/Preparation.cpp adapter/Reader.cpp adapter/Shapes.cpp adapter/Transcript.cpp)
+  adapter/Abridging.cpp adapter/Identities.cpp adapter/Listing.cpp adapter/MeteredPasses.cpp
+  adapter/Obstacles.cpp adapter/Preparation.cpp adapter/Reader.cpp adapter/Shapes.cpp adapter/Transcript.cpp)
 # LLVM tells types apart by the addresses of symbols, which must therefore be its own.
 set_source_files_properties(adapter/MeteredPasses.cpp PROPERTIES COMPILE_OPTIONS -fvisibility=default)
 target_link_libraries(adapter PUBLIC dag llvm)
@@ -51,7 +51,8 @@ target_link_libraries(host PUBLIC channel)
 add_library(meters STATIC meters/Callgrind.cpp meters/Counter.cpp meters/Meter.cpp)
 target_link_libraries(meters PUBLIC host)
 
-add_library(worker OBJECT Confinement.cpp Findings.cpp Pipeline.cpp TaskRunner.cpp Watchdog.cpp main.cpp)
+add_library(worker OBJECT Confinement.cpp Findings.cpp Inbox.cpp Pipeline.cpp Sharing.cpp
+                          TaskRunner.cpp Watchdog.cpp main.cpp)
 target_link_libraries(worker PUBLIC answers meters TBB::tbb PkgConfig::seccomp ${CMAKE_DL_LIBS})
 
 function(add_worker name heap)

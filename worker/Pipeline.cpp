@@ -1,7 +1,6 @@
 #include "worker/Pipeline.h"
 
 #include "proto/wire/Limits.h"
-#include "worker/TaskRunner.h"
 
 #include <oneapi/tbb/enumerable_thread_specific.h>
 #include <oneapi/tbb/global_control.h>
@@ -27,29 +26,28 @@ void runOnThreadWithStack(size_t bytes, const std::function<void()> &work) {
 
 } // namespace
 
-void runPipeline(Link &link, const Engine &engine, Watchdog &watchdog, const std::string &meter,
-                 unsigned jobs) {
-  // Receiving blocks, but only a thread with nothing else to do receives: the later stages are
-  // parallel, so a thread carries its module through all of them.
+void runPipeline(Link &link, const Workshop &shop, unsigned jobs) {
+  // Receiving blocks, but only a thread with nothing else to do receives: the next stage is
+  // parallel, so a thread carries its module on.
   auto receive = [&](tbb::flow_control &flow) {
-    v1::Task task;
-    if (!link.receiveTask(task))
+    std::optional<Job> job = shop.inbox.next();
+    if (!job)
       flow.stop();
-    return task;
+    return std::move(job).value_or(Job());
   };
-  tbb::enumerable_thread_specific<TaskRunner> runners(std::cref(engine), std::ref(watchdog), meter);
-  auto analyse = [&](const v1::Task &task) { return runners.local().run(task); };
-  auto send = [&](const v1::WorkerMessage &message) { link.send(message); };
+  tbb::enumerable_thread_specific<TaskRunner> runners(std::cref(shop));
+  auto answer = [&](const Job &job) {
+    link.send(runners.local().run(job), job.task.is_followed());
+  };
 
   tbb::global_control stacks(tbb::global_control::thread_stack_size, stackBytes);
   tbb::global_control threads(tbb::global_control::max_allowed_parallelism, jobs);
   runOnThreadWithStack(stackBytes, [&] {
     tbb::task_arena(static_cast<int>(jobs)).execute([&] {
       using tbb::filter_mode;
-      tbb::parallel_pipeline(
-          jobs, tbb::make_filter<void, v1::Task>(filter_mode::serial_in_order, receive) &
-                    tbb::make_filter<v1::Task, v1::WorkerMessage>(filter_mode::parallel, analyse) &
-                    tbb::make_filter<v1::WorkerMessage, void>(filter_mode::parallel, send));
+      tbb::parallel_pipeline(jobs,
+                             tbb::make_filter<void, Job>(filter_mode::serial_in_order, receive) &
+                                 tbb::make_filter<Job, void>(filter_mode::parallel, answer));
     });
   });
 }

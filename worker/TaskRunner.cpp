@@ -5,7 +5,6 @@
 #include "proto/wire/Meters.h"
 #include "proto/wire/Packing.h"
 #include "worker/Findings.h"
-#include "worker/Heap.h"
 
 namespace scevtrack::worker {
 namespace {
@@ -99,41 +98,62 @@ v1::TaskResult resultOf(const Outcome &outcome, bool withInstructions) {
 
 } // namespace
 
-v1::WorkerMessage TaskRunner::run(const v1::Task &task) {
+Outcome TaskRunner::analyse(uint32_t task, const std::string &content, const Request &request,
+                            Meter &own) const {
+  Watchdog::Watch watch(shop.watchdog, task, content.size());
+  Attendant attendant(watch, own);
+  return shop.engine.analyze(content, request, attendant);
+}
+
+Outcome TaskRunner::analyseJob(const Job &job, Layout &layout) {
+  const std::string &content = job.task.content();
+  if (std::optional<Outcome> shared =
+          shop.sharing.tryInShares(content, job.request, [&](const Request &share) {
+            return analyse(job.task.id(), content, share, *makeMeter(shop.meter));
+          }))
+    return std::move(*shared);
+  Outcome outcome;
+  do {
+    outcome = {};
+    layout = withFreshHeap([&] { outcome = analyse(job.task.id(), content, job.request, *meter); });
+  } while (layout == Layout::FirstUse);
+  return outcome;
+}
+
+/// Only if it passes the verifier, and gives the very same answers.
+void TaskRunner::keepAbridged(const v1::Task &task, const std::string &copy,
+                              const std::string &answers) {
+  Outcome again = analyse(task.id(), copy, {}, *meter);
+  shop.inbox.keepAbridged(task, !again.fault && pack(again.answers) == answers ? copy : "");
+}
+
+v1::WorkerMessage TaskRunner::run(const Job &job) {
   v1::WorkerMessage message;
   bool first = !meter;
   try {
     if (first)
-      meter = makeMeter(meterName);
+      meter = makeMeter(shop.meter);
   } catch (const Error &error) {
     message.mutable_ready()->set_error(error.what());
     return message;
   }
-
-  answers::Focus focus = focusOf(task);
-  auto analyse = [&](const std::string &content) {
-    Watchdog::Watch watch(watchdog, task.id(), content.size());
-    Attendant attendant(watch, *meter);
-    return engine.analyze(content, focus, attendant);
-  };
   if (first && heapIsRepeatable())
-    analyse(warmUpModule);
-  Outcome outcome;
-  Layout layout{};
-  do {
-    outcome = {};
-    layout = withFreshHeap([&] { outcome = analyse(task.content()); });
-  } while (layout == Layout::FirstUse);
+    analyse(job.task.id(), warmUpModule, {}, *meter);
+
+  Layout layout = Layout::Arbitrary;
+  Outcome outcome = analyseJob(job, layout);
   if (meter->hasFailed()) {
-    message.mutable_ready()->set_error("the meter '" + meterName + "' has stopped counting");
-  } else {
-    *message.mutable_result() = resultOf(outcome, meters::countsInstructions(meterName));
-    for (const v1::Task::Loop &loop : task.focus())
-      message.mutable_result()->add_listings(
-          toUtf8(outcome.listings[{loop.function(), loop.header()}]));
-    message.mutable_result()->set_id(task.id());
-    message.mutable_result()->mutable_costs()->set_repeatable(layout == Layout::Repeatable);
+    message.mutable_ready()->set_error("the meter '" + shop.meter + "' has stopped counting");
+    return message;
   }
+  v1::TaskResult &result = *message.mutable_result() =
+      resultOf(outcome, meters::countsInstructions(shop.meter));
+  result.set_id(job.task.id());
+  result.mutable_costs()->set_repeatable(layout == Layout::Repeatable);
+  for (const v1::Task::Loop &loop : job.task.focus())
+    result.add_listings(toUtf8(outcome.listings[{loop.function(), loop.header()}]));
+  if (job.request.wantsAbridged)
+    keepAbridged(job.task, outcome.abridged, result.answers());
   return message;
 }
 

@@ -1,24 +1,38 @@
 // Takes one task through the engine, under the watchdog and the meter.
 #pragma once
 
+#include "worker/Heap.h"
+#include "worker/Inbox.h"
+#include "worker/Sharing.h"
 #include "worker/Watchdog.h"
 #include "worker/meters/Meter.h"
 
 namespace scevtrack::worker {
 
+/// What all the threads of a worker have in common.
+struct Workshop {
+  const Engine &engine;
+  Watchdog &watchdog;
+  Inbox &inbox;
+  Sharing &sharing;
+  std::string meter;
+};
+
 /// Belongs to one thread, as its meter does.
 class TaskRunner {
 public:
-  TaskRunner(const Engine &engine, Watchdog &watchdog, std::string meterName)
-      : engine(engine), watchdog(watchdog), meterName(std::move(meterName)) {}
+  explicit TaskRunner(const Workshop &shop) : shop(shop) {}
 
   /// Returns the result, or the message that the meter has failed.
-  v1::WorkerMessage run(const v1::Task &task);
+  v1::WorkerMessage run(const Job &job);
 
 private:
-  const Engine &engine;
-  Watchdog &watchdog;
-  std::string meterName;
+  Outcome analyse(uint32_t task, const std::string &content, const Request &request,
+                  Meter &own) const;
+  Outcome analyseJob(const Job &job, Layout &layout);
+  void keepAbridged(const v1::Task &task, const std::string &copy, const std::string &answers);
+
+  const Workshop &shop;
   /// Null until the first task.
   std::unique_ptr<Meter> meter;
 };

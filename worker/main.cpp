@@ -3,6 +3,7 @@
 #include "proto/wire/Bytes.h"
 #include "proto/wire/Error.h"
 #include "proto/wire/Meters.h"
+#include "proto/wire/Workloads.h"
 #include "worker/Confinement.h"
 #include "worker/Findings.h"
 #include "worker/Heap.h"
@@ -60,10 +61,11 @@ v1::Analyst describe(const Engine &engine) {
   return analyst;
 }
 
-void serve(Link &link, Engine &engine, const v1::Setup &setup, unsigned jobs) {
+void serve(Link &link, Engine &engine, Inbox &inbox, const v1::Setup &setup, unsigned jobs) {
   const v1::Options &options = setup.options();
-  if (setup.confine() && (!options.llvm_options().empty() || !options.pipeline().empty() ||
-                          options.passes() != answers::defaultPasses))
+  bool namesPasses = !options.pipeline().empty() ||
+                     (!options.passes().empty() && options.passes() != answers::defaultPasses);
+  if (setup.confine() && (namesPasses || !options.llvm_options().empty()))
     confineProcess();
   Watchdog watchdog(options, [&](const v1::LastWords &words) {
     v1::WorkerMessage message;
@@ -84,7 +86,8 @@ void serve(Link &link, Engine &engine, const v1::Setup &setup, unsigned jobs) {
     absl::StripTrailingAsciiWhitespace(ready.mutable_error());
   }
   link.send(message);
-  runPipeline(link, engine, watchdog, options.meter(), jobs);
+  Sharing sharing(allowsShortcuts(options) ? jobs - 1 : 0);
+  runPipeline(link, {engine, watchdog, inbox, sharing, options.meter()}, jobs);
 }
 
 /// A worker may wait for days. If its engine is rebuilt meanwhile, its successor must take its
@@ -109,7 +112,7 @@ int work(const std::filesystem::path &library, const v1::WorkerOrders &orders) {
   becomeExpendable(orders.parent());
   std::optional<v1::EngineRecord> added = host::readRecord(library.parent_path());
   Engine &engine = loadEngine(library);
-  Link link(Connection({orders.address(), orders.token(), orders.authorities()}), orders.cache());
+  Link link(Connection({orders.address(), orders.token(), orders.authorities()}));
 
   v1::WorkerMessage greeting;
   v1::Hello &hello = *greeting.mutable_hello() = orders.hello();
@@ -127,7 +130,9 @@ int work(const std::filesystem::path &library, const v1::WorkerOrders &orders) {
     link.finish();
     return host::noWorkStatus;
   }
-  serve(link, engine, reply.setup(), hello.jobs());
+  host::ModuleCache cache(orders.cache(), orders.cache_bytes());
+  Inbox inbox(link, cache, hello);
+  serve(link, engine, inbox, reply.setup(), hello.jobs());
   link.finish();
   return EXIT_SUCCESS;
 }

@@ -4,6 +4,7 @@
 #include "scevtrack/v1/api.pb.h"
 #include "scevtrack/v1/engine.pb.h"
 #include "scevtrack/v1/operations.pb.h"
+#include "worker/host/ModuleCache.h"
 
 #include <optional>
 
@@ -90,7 +91,7 @@ struct Arguments {
   uint32_t runId = 0;
   uint32_t idleSeconds = 0;
   std::string cache;
-  uint32_t cacheMebibytes = 4096;
+  uint32_t cacheMebibytes = host::ModuleCache::defaultMebibytes;
 
   v1::PruneRequest pruning;
   std::string tokenName;

@@ -1,3 +1,4 @@
+# shellcheck shell=bash
 # Bash completion for scevtrack. The commands and options come from the program's own help.
 _scevtrack() {
   local word=${COMP_WORDS[COMP_CWORD]} each help commands choices=

@@ -3,6 +3,7 @@
 #include "proto/wire/Error.h"
 #include "proto/wire/Limits.h"
 
+#include <absl/strings/escaping.h>
 #include <openssl/sha.h>
 #include <utf8/unchecked.h>
 #include <zstd.h>
@@ -19,10 +20,7 @@ std::string sha256(std::string_view bytes) {
 }
 
 std::string toHex(std::string_view bytes) {
-  std::string hex;
-  for (char byte : bytes)
-    hex += fmt::format("{:02x}", static_cast<unsigned char>(byte));
-  return hex;
+  return absl::BytesToHexString({bytes.data(), bytes.size()});
 }
 
 std::string toUtf8(std::string_view bytes) {

@@ -2,7 +2,6 @@
 
 #include "proto/wire/Bytes.h"
 #include "proto/wire/Error.h"
-#include "proto/wire/Packing.h"
 
 #include <oneapi/tbb/parallel_for.h>
 #include <oneapi/tbb/parallel_for_each.h>
@@ -80,14 +79,14 @@ uint64_t keyOf(const FunctionView &view, std::optional<size_t> loop) {
 
 } // namespace
 
-ChangeIndex::ChangeIndex(storage::Database &database, const v1::Run &base, const v1::Run &next,
+ChangeIndex::ChangeIndex(DiffReader &reader, const v1::Run &base, const v1::Run &next,
                          Depths depths, Detail detail)
-    : database(database), samePreparation(preparedAlike(base, next)), projectDepths(depths) {
+    : reader(reader), samePreparation(preparedAlike(base, next)), projectDepths(depths) {
   requireComparable(base, next);
   *whole.mutable_base() = base;
   *whole.mutable_new_() = next;
   std::vector<ModulePair> measured;
-  for (ModulePair &pair : pairModules(database, base, next)) {
+  for (ModulePair &pair : pairModules(reader.database, base, next)) {
     if (pair.judge().any() || pair.base.answersId != pair.next.answersId) {
       modules.push_back({std::move(pair), {}});
     } else if (pair.analysedInBoth()) {
@@ -101,13 +100,11 @@ ChangeIndex::ChangeIndex(storage::Database &database, const v1::Run &base, const
   for (const Module &module : modules)
     if (module.pair.analysedInBoth())
       measured.push_back(module.pair);
-  *whole.mutable_cost() = judgeCost(database, base, next, measured, depths, detail);
+  *whole.mutable_cost() = judgeCost(reader.database, base, next, measured, depths, detail);
 }
 
-ModuleDiff ChangeIndex::diffOf(const ModulePair &pair) const {
-  return {unpack(storage::packedAnswers(database, pair.base.answersId)),
-          unpack(storage::packedAnswers(database, pair.next.answersId)),
-          samePreparation && !pair.edited()};
+std::shared_ptr<const ModuleDiff> ChangeIndex::diffOf(const ModulePair &pair) const {
+  return reader.read(pair, samePreparation && !pair.edited());
 }
 
 void ChangeIndex::countLoops(uint32_t compared, uint32_t unchanged) {
@@ -129,11 +126,11 @@ ChangeIndex::Judgement ChangeIndex::judgeModule(uint32_t index) {
     add(0, 0, verdicts);
     return judgement;
   }
-  ModuleDiff diff = diffOf(pair);
-  pair.functions = diff.matches();
-  names.resize(diff.size());
-  for (uint32_t function = 0; function < diff.size(); ++function) {
-    FunctionDiff loops = diff.function(function);
+  auto diff = diffOf(pair);
+  pair.functions = diff->matches();
+  names.resize(diff->size());
+  for (uint32_t function = 0; function < diff->size(); ++function) {
+    FunctionDiff loops = diff->function(function);
     size_t earlier = judgement.changes.size();
     for (uint32_t loop = 0; loop < loops.size(); ++loop) {
       judgement.compared += loops.isOnBothSides(loop);
@@ -197,12 +194,12 @@ void ChangeIndex::describeModule(const ModulePair &pair, std::span<const Entry *
       *described[members[0]].mutable_new_module() = outlineOf(pair.next);
     return;
   }
-  ModuleDiff diff = diffOf(pair);
+  auto diff = diffOf(pair);
   std::map<uint32_t, std::vector<size_t>> byFunction;
   for (size_t i : members)
     byFunction[page[i]->function].push_back(i);
   for (const auto &[function, indices] : byFunction) {
-    FunctionDiff loops = diff.function(function);
+    FunctionDiff loops = diff->function(function);
     for (size_t i : indices)
       loops.describe(page[i]->loop, maxValues, described[i]);
   }

@@ -138,7 +138,7 @@ std::map<std::string, v1::Step> Comparer::summarise(const v1::Run &base, const v
     Verdicts failed;
     v1::Cost cost;
   };
-  ChangeIndex index(database, base, next, trackedDepths, Detail::Brief);
+  ChangeIndex index(reader, base, next, trackedDepths, Detail::Brief);
   Policy policy(index, v1::CompareRequest::default_instance());
   std::map<std::string, Part> parts;
   const v1::Cost &whole = parts[""].cost = index.overview().cost();
@@ -175,7 +175,7 @@ std::shared_ptr<const ChangeIndex> Comparer::indexFor(const v1::Run &base, const
           index->overview().new_().id() == next.id() && index->depths() == depths)
         return index;
   }
-  auto index = std::make_shared<const ChangeIndex>(database, base, next, depths, Detail::Full);
+  auto index = std::make_shared<const ChangeIndex>(reader, base, next, depths, Detail::Full);
   std::scoped_lock lock(mutex);
   recent.push_front(index);
   if (recent.size() > indexesKept)

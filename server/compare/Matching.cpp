@@ -18,6 +18,8 @@ public:
   /// Among the items still single, pairs those with equal keys, in order.
   template <class BaseKey, class NextKey>
   void pairBy(BaseKey baseKey, NextKey nextKey, Groups which) {
+    if (pairIfAlike(baseKey, nextKey))
+      return;
     using Members = std::vector<size_t>;
     std::map<decltype(baseKey(0)), std::pair<Members, Members>> groups;
     for (size_t i = 0; i < baseTaken.size(); ++i)
@@ -54,6 +56,18 @@ public:
   }
 
 private:
+  /// The usual case: nothing is paired yet, and both sides have the same keys in the same order.
+  template <class BaseKey, class NextKey> bool pairIfAlike(BaseKey baseKey, NextKey nextKey) {
+    if (baseTaken.size() != partners.size())
+      return false;
+    for (size_t i = 0; i < partners.size(); ++i)
+      if (partners[i] || baseKey(i) != nextKey(i))
+        return false;
+    for (size_t i = 0; i < partners.size(); ++i)
+      pair(i, i);
+    return true;
+  }
+
   std::vector<bool> baseTaken;
   std::vector<std::optional<size_t>> partners;
 };
@@ -161,13 +175,8 @@ std::vector<Match> matchLoops(const answers::Function &base, const answers::Func
 
 std::vector<Match> matchKeys(std::span<const uint64_t> base, std::span<const uint64_t> next) {
   Matcher matcher(base.size(), next.size());
-  if (std::ranges::equal(base, next)) {
-    for (size_t i = 0; i < base.size(); ++i)
-      matcher.pair(i, i);
-  } else {
-    matcher.pairBy([&](size_t i) { return base[i]; }, [&](size_t i) { return next[i]; },
-                   Matcher::Groups::Any);
-  }
+  matcher.pairBy([&](size_t i) { return base[i]; }, [&](size_t i) { return next[i]; },
+                 Matcher::Groups::Any);
   return matcher.matches();
 }
 

@@ -7,6 +7,7 @@
 #include "server/compare/CostRules.h"
 
 #include <oneapi/tbb/parallel_for.h>
+#include <oneapi/tbb/parallel_for_each.h>
 
 namespace scevtrack::server {
 namespace {
@@ -74,10 +75,14 @@ public:
     std::ranges::partial_sort(movers, movers.begin() + count, {}, [](const Mover &mover) {
       return std::tuple(-std::abs(mover.cost.next - mover.cost.base), mover.module, mover.index);
     });
+    movers.resize(count);
     std::map<const ModulePair *, answers::Module> opened;
-    for (const Mover &mover : std::span(movers).first(count)) {
-      if (!mover.name && !opened.contains(mover.module))
-        opened[mover.module] = answersOf(mover.module->next);
+    for (const Mover &mover : movers)
+      if (!mover.name)
+        opened[mover.module] = {};
+    tbb::parallel_for_each(opened,
+                           [&](auto &entry) { entry.second = answersOf(entry.first->next); });
+    for (const Mover &mover : movers) {
       v1::Cost::Part &part = *out.Add();
       if (mover.name)
         part.set_function(*mover.name);

@@ -8,6 +8,9 @@ namespace {
 
 /// Enough to hide the round trip to the server behind a few small modules.
 constexpr size_t tasksPerJob = 4;
+/// A slot of that window can hold several small modules instead.
+constexpr size_t bytesForEachSlot = 256 * size_t{1024};
+constexpr size_t leastBytesOfTask = bytesForEachSlot / 8;
 constexpr size_t mostUncollectedResults = 512;
 constexpr size_t mostUncollectedBytes = 32 * limits::mebibyte;
 
@@ -130,11 +133,40 @@ bool Batch::backlogged() const {
 /// Null if the worker must wait.
 std::deque<Batch::Entry> *Batch::queueFor(const Worker &worker) {
   bool holdsSuspect = !worker.held.empty() && worker.held.begin()->second.losses > 0;
-  if (holdsSuspect || worker.isDismissed || backlogged() || worker.held.size() >= worker.window)
+  if (holdsSuspect || worker.isDismissed || backlogged() ||
+      worker.held.size() >= std::max(worker.window, worker.lowWater))
     return nullptr;
   if (!suspects.empty())
     return worker.held.empty() ? &suspects : nullptr;
   return waiting.empty() ? nullptr : &waiting;
+}
+
+Batch::Task Batch::handOver(std::deque<Entry> &queue, Worker &worker) {
+  Task task = queue.front().task;
+  worker.held.emplace(task.id, std::move(queue.front()));
+  queue.pop_front();
+  ++worker.tasksTaken;
+  begun = true;
+  return task;
+}
+
+std::vector<Batch::Task> Batch::takeMore(WorkerId id) {
+  std::scoped_lock lock(mutex);
+  std::vector<Task> tasks;
+  if (over() || !workers.contains(id))
+    return tasks;
+  Worker &worker = workers.at(id);
+  // Tasks come largest first, so those that it holds are about as large as the next.
+  auto hasRoom = [&] {
+    size_t bytes =
+        waiting.empty() ? SIZE_MAX : std::max(waiting.front().task.bytes, leastBytesOfTask);
+    return worker.held.size() < worker.window * bytesForEachSlot / bytes;
+  };
+  bool holdsSuspect = !worker.held.empty() && worker.held.begin()->second.losses > 0;
+  while (!holdsSuspect && !worker.isDismissed && suspects.empty() && hasRoom())
+    tasks.push_back(handOver(waiting, worker));
+  worker.lowWater = tasks.empty() ? 0 : worker.held.size() / 2;
+  return tasks;
 }
 
 std::optional<Batch::Task> Batch::take(WorkerId id) {
@@ -152,14 +184,8 @@ std::optional<Batch::Task> Batch::take(WorkerId id) {
     }
     if (worker.isDismissed && worker.held.empty())
       break;
-    if (std::deque<Entry> *queue = queueFor(worker)) {
-      Task task = queue->front().task;
-      worker.held.emplace(task.id, std::move(queue->front()));
-      queue->pop_front();
-      ++worker.tasksTaken;
-      begun = true;
-      return task;
-    }
+    if (std::deque<Entry> *queue = queueFor(worker))
+      return handOver(*queue, worker);
     workChanged.wait(lock);
   }
   return std::nullopt;

@@ -37,6 +37,10 @@ public:
     std::vector<v1::Task::Loop> focus = {};
     /// Of the content, if it is worth a worker's keeping.
     std::string digest = {};
+    /// The build of the engine that had the module in its last run, if an abridged copy would do.
+    std::string knownTo = {};
+    /// Of the content, if that says how long the task takes.
+    size_t bytes = SIZE_MAX;
     /// Set by `take` for a task that the worker has asked for again.
     bool wasMissed = false;
   };
@@ -74,6 +78,9 @@ public:
   /// Waits until the worker should have another task. Returns none once the batch is over, the
   /// worker has left, or it has been dismissed and holds nothing.
   std::optional<Task> take(WorkerId id);
+  /// Quick tasks to send along with the one just taken, since a message costs as much as a small
+  /// module. Never waits.
+  std::vector<Task> takeMore(WorkerId id);
   /// Ignores a result for a task that the worker does not hold.
   void finish(WorkerId id, v1::TaskResult result);
   /// Has `take` give a task that the worker holds once more.
@@ -121,6 +128,8 @@ private:
     /// For one that was started for this batch.
     std::optional<uint32_t> seat;
     size_t tasksTaken = 0;
+    /// It gets more when it holds fewer than this.
+    size_t lowWater = 0;
     std::map<uint32_t, Entry> held;
     std::deque<uint32_t> missed;
     bool isDismissed = false;
@@ -131,6 +140,7 @@ private:
   const char *objectionTo(const v1::Hello &hello) const;
   bool backlogged() const;
   std::deque<Entry> *queueFor(const Worker &worker);
+  Task handOver(std::deque<Entry> &queue, Worker &worker);
   void deliver(v1::TaskResult result);
 
   const v1::Options batchOptions;

@@ -44,19 +44,32 @@ private:
     return reply.has_ready() && !reply.ready().has_error();
   }
 
+  bool send(const Batch::Task &task, bool isFollowed) {
+    v1::ServerMessage message;
+    v1::Task &out = *message.mutable_task();
+    out.set_id(task.id);
+    out.mutable_focus()->Assign(task.focus.begin(), task.focus.end());
+    out.set_recurs(!task.knownTo.empty() && task.knownTo == visit.hello().analyst().engine_build());
+    out.set_digest(visit.hello().has_cache() || out.recurs() ? task.digest : "");
+    out.set_lacks_content(!out.digest().empty() && !task.wasMissed);
+    if (!out.lacks_content())
+      out.set_content(task.load());
+    out.set_is_followed(isFollowed);
+    return stream.Write(message,
+                        isFollowed ? grpc::WriteOptions().set_buffer_hint() : grpc::WriteOptions());
+  }
+
   void feed() {
     try {
-      v1::ServerMessage message;
-      while (std::optional<Batch::Task> task = batch.take(worker)) {
-        v1::Task &out = *message.mutable_task();
-        out.set_id(task->id);
-        out.mutable_focus()->Assign(task->focus.begin(), task->focus.end());
-        out.set_digest(visit.hello().has_cache() ? task->digest : "");
-        out.set_lacks_content(!out.digest().empty() && !task->wasMissed);
-        out.set_content(out.lacks_content() ? "" : task->load());
-        if (!stream.Write(message))
+      while (std::optional<Batch::Task> first = batch.take(worker)) {
+        std::vector<Batch::Task> more = batch.takeMore(worker);
+        if (!send(*first, !more.empty()))
           return;
+        for (const Batch::Task &task : more)
+          if (!send(task, &task != &more.back()))
+            return;
       }
+      v1::ServerMessage message;
       message.mutable_done();
       sentDone = !hasLeft;
       stream.Write(message);

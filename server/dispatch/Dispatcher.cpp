@@ -2,6 +2,7 @@
 
 #include "server/Log.h"
 #include "server/dispatch/Staff.h"
+#include "worker/host/Installation.h"
 
 namespace scevtrack::server {
 namespace {
@@ -91,6 +92,7 @@ void Dispatcher::supervise(Batch &batch, uint64_t id, bool isPrivate) {
   host::WorkerSpec spec{home, options.engine(), options.meter(),
                         std::clamp(options.jobs(), 1U, localJobs)};
   spec.batch = id;
+  spec.cache = host::cacheFolder();
   staff(batch, spec);
   lock.lock();
   localWorkers -= !isPrivate;

@@ -56,7 +56,7 @@ def test_only_the_build_asked_for_is_taken(cli, reach):
 
 def test_modules_are_cached_and_a_damaged_copy_is_fetched_again(cli, reach):
     def run(commit):
-        started = cli.json("run", CASES, "--commit", commit, "--detach", *reach)
+        started = cli.json("run", CASES, "--commit", commit, "--passes=", "--detach", *reach)
         cli("worker", "--run", str(started["id"]), "--cache", "cache", *reach)
         return answers(cli.modules(commit, *reach, command="show"))
 

@@ -156,7 +156,7 @@ TEST(Counts, SeveralTests) {
 TEST(Counts, ABoundThatVariesStillGivesAMaximum) {
   EXPECT_EQ(count({"%i = phi i8 [ 0, %entry ], [ %next, %loop ]\n%next = add i8 %i, 1\n"
                    "%m = load i8, ptr %p, !range !{i8 0, i8 50}\n%more = icmp ult i8 %i, %m"}),
-            "memory | 49 | 1");
+            "reloaded_bound | 49 | 1");
 }
 
 TEST(Counts, AnOversizedBoundIsNamedAsSuch) {

@@ -64,6 +64,28 @@ TEST_F(BatchTest, AWorkerHoldsOnlyAFewTasks) {
   EXPECT_EQ(takeOnlyAfter(worker, [&] { finish(worker, 2); }), 4);
 }
 
+TEST_F(BatchTest, SmallTasksGoInBursts) {
+  for (uint32_t id = 0; id < 100; ++id)
+    batch.add({.id = id, .load = {}, .bytes = 100});
+  Batch::WorkerId worker = join();
+  take(worker);
+  EXPECT_EQ(batch.takeMore(worker).size(), 31);
+  for (uint32_t id = 0; id < 16; ++id)
+    finish(worker, id);
+  EXPECT_EQ(takeOnlyAfter(worker, [&] { finish(worker, 16); }), 32);
+}
+
+TEST_F(BatchTest, ADismissedWorkerFinishesWhatItHolds) {
+  fill(3);
+  Batch::WorkerId worker = join();
+  take(worker);
+  batch.dismiss(worker);
+  batch.miss(worker, 0);
+  EXPECT_EQ(take(worker), 0);
+  EXPECT_EQ(takeOnlyAfter(worker, [&] { finish(worker, 0); }), -1);
+  EXPECT_FALSE(batch.leave(worker, std::nullopt));
+}
+
 TEST_F(BatchTest, WorkStopsWhileResultsPileUp) {
   fill(600);
   Batch::WorkerId worker = join();

@@ -1,5 +1,6 @@
 #include "worker/adapter/Adapter.h"
 
+#include "worker/adapter/Abridging.h"
 #include "worker/adapter/Listing.h"
 #include "worker/adapter/MeteredPasses.h"
 #include "worker/adapter/Preparation.h"
@@ -49,11 +50,11 @@ bool Adapter::needsPassManager() const {
          (settings.passes != answers::defaultPasses || !settings.pipeline.empty());
 }
 
-Outcome Adapter::analyze(const std::string &content, const answers::Focus &focus,
+Outcome Adapter::analyze(const std::string &content, const Request &request,
                          Observer &observer) const {
   observer.begin("reading the module");
   LLVMContext context;
-  ReadResult input = read(content, context);
+  ReadResult input = read(content, context, request);
   Outcome outcome;
   outcome.fault = std::move(input.fault);
   for (const std::unique_ptr<Module> &module : input.modules) {
@@ -62,21 +63,29 @@ Outcome Adapter::analyze(const std::string &content, const answers::Focus &focus
       if (auto complaint = runPasses(*module, settings.passes))
         report_fatal_error(Twine(*complaint));
     }
-    if (settings.pipeline.empty())
-      analyzeModule(*module, focus, observer, outcome);
-    else
+    if (!settings.pipeline.empty()) {
       meterPasses(*module, settings, observer,
                   outcome.pipeline ? *outcome.pipeline : outcome.pipeline.emplace());
+      continue;
+    }
+    std::vector<Function *> analysed = analyzeModule(*module, request.focus, observer, outcome);
+    if (request.wantsAbridged && input.modules.size() == 1) {
+      observer.begin("abridging the module");
+      outcome.abridged = abridge(*module, analysed);
+    }
   }
   observer.begin("freeing the module");
   return outcome;
 }
 
-void Adapter::analyzeModule(Module &module, const answers::Focus &focus, Observer &observer,
-                            Outcome &outcome) const {
+std::vector<Function *> Adapter::analyzeModule(Module &module, const answers::Focus &focus,
+                                               Observer &observer, Outcome &outcome) const {
   TargetLibraryInfoImpl target{Triple(module.getTargetTriple())};
   unsigned instructions = settings.audit ? module.getInstructionCount() : 0;
+  std::vector<Function *> analysed;
+  size_t definitions = 0;
   for (Function &function : module) {
+    definitions += !function.isDeclaration();
     // The entry block cannot be part of a loop.
     if (function.isDeclaration() || &function.front() == &function.back())
       continue;
@@ -103,6 +112,8 @@ void Adapter::analyzeModule(Module &module, const answers::Focus &focus, Observe
     metered([&] { analysis.reset(); });
     outcome.answers.push_back(transcript.take());
     outcome.costs.push_back(cost);
+    outcome.positions.push_back(definitions - 1);
+    analysed.push_back(&function);
     if (!settings.audit) {
       listFocus(subject, focus, outcome);
       continue;
@@ -111,6 +122,7 @@ void Adapter::analyzeModule(Module &module, const answers::Focus &focus, Observe
     if (auto audit = check::audit(analyser, subject, *settings.audit, focus, instructions))
       outcome.audits.emplace(outcome.answers.size() - 1, std::move(*audit));
   }
+  return analysed;
 }
 
 } // namespace scevtrack::adapter

@@ -13,12 +13,13 @@ public:
 
   std::string version() const override { return engineVersion; }
   std::optional<std::string> configure(const EngineSettings &wanted) override;
-  Outcome analyze(const std::string &content, const answers::Focus &focus,
+  Outcome analyze(const std::string &content, const Request &request,
                   Observer &observer) const override;
 
 private:
-  void analyzeModule(llvm::Module &module, const answers::Focus &focus, Observer &observer,
-                     Outcome &outcome) const;
+  /// Returns the functions that have loops.
+  std::vector<llvm::Function *> analyzeModule(llvm::Module &module, const answers::Focus &focus,
+                                              Observer &observer, Outcome &outcome) const;
   bool needsPassManager() const;
 
   std::string engineVersion;

@@ -47,11 +47,27 @@ struct InputFault {
   std::string message;
 };
 
+/// What to do with one module.
+struct Request {
+  answers::Focus focus = {};
+  /// It is the `abridged` of an earlier Outcome, and so has been verified.
+  bool isAbridged = false;
+  bool wantsAbridged = false;
+  /// Read and analyse only every `shares`th function. Any trouble is then a fault, even if the
+  /// whole module would have none.
+  unsigned share = 0;
+  unsigned shares = 1;
+};
+
 struct Outcome {
   std::optional<InputFault> fault;
   answers::Module answers;
   /// What the standard query set cost, for each function of `answers`.
   std::vector<Cost> costs;
+  /// For each of them, its place among the functions that the module defines.
+  std::vector<size_t> positions;
+  /// Bitcode of the functions with loops, as they were analysed, and of what they name.
+  std::string abridged;
   std::optional<PipelineOutcome> pipeline;
   /// By the index of the function in `answers`.
   std::map<size_t, answers::Audit> audits;
@@ -79,7 +95,7 @@ public:
   /// Call once, before `analyze`: LLVM's options are global. Returns why the settings are bad.
   virtual std::optional<std::string> configure(const EngineSettings &settings) = 0;
   /// Thread-safe. `content` is text IR, bitcode or an object file.
-  virtual Outcome analyze(const std::string &content, const answers::Focus &focus,
+  virtual Outcome analyze(const std::string &content, const Request &request,
                           Observer &observer) const = 0;
 };
 

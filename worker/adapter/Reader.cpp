@@ -1,5 +1,7 @@
 #include "worker/adapter/Reader.h"
 
+#include "worker/adapter/Abridging.h"
+
 #include <llvm/AsmParser/Parser.h>
 #include <llvm/BinaryFormat/Magic.h>
 #include <llvm/Bitcode/BitcodeReader.h>
@@ -57,15 +59,21 @@ ReadResult damagedBitcode(Error error) {
                  "truncated or damaged bitcode: " + toString(std::move(error)));
 }
 
-ReadResult readBitcode(StringRef bitcode, LLVMContext &context) {
-  // A reader that is too old may crash, or quietly drop the flags that it does not know. Either
-  // would look like a regression, so it is not tried. The producer reads like "LLVM23.1.0".
-  std::string producer =
-      expectedToOptional(getBitcodeProducerString(bufferOf(bitcode))).value_or("");
-  StringRef version = producer;
+/// Such as "LLVM23.1.0".
+std::string producerOf(StringRef bitcode) {
+  return expectedToOptional(getBitcodeProducerString(bufferOf(bitcode))).value_or("");
+}
+
+/// A reader that is too old may crash, or quietly drop the flags that it does not know. Either
+/// would look like a regression, so it is not tried.
+bool isTooNew(StringRef producer) {
   unsigned major = 0;
-  if (version.consume_front("LLVM") && !version.consumeInteger(10, major) &&
-      major > LLVM_VERSION_MAJOR)
+  return producer.consume_front("LLVM") && !producer.consumeInteger(10, major) &&
+         major > LLVM_VERSION_MAJOR;
+}
+
+ReadResult readBitcode(StringRef bitcode, LLVMContext &context) {
+  if (std::string producer = producerOf(bitcode); isTooNew(producer))
     return failure(InputFault::TooNew,
                    "bitcode from " + producer + " is too new for LLVM " LLVM_VERSION_STRING);
 
@@ -114,6 +122,24 @@ ReadResult readObject(StringRef bytes, LLVMContext &context) {
                  "an object file without bitcode; compile with -flto or -emit-llvm");
 }
 
+/// The bodies of the other shares' functions are never read.
+ReadResult readShare(StringRef bitcode, LLVMContext &context, const Request &request) {
+  if (isTooNew(producerOf(bitcode)))
+    return failure(InputFault::TooNew, "");
+  auto module = getLazyBitcodeModule(bufferOf(bitcode), context);
+  if (!module)
+    return damagedBitcode(module.takeError());
+  size_t position = 0;
+  for (Function &function : **module)
+    if (!function.isDeclaration() && position++ % request.shares != request.share)
+      hollowOut(function);
+  if (Error error = (*module)->materializeAll())
+    return damagedBitcode(std::move(error));
+  ReadResult result;
+  result.modules.push_back(std::move(*module));
+  return result;
+}
+
 ReadResult readUnverified(StringRef content, LLVMContext &context) {
   switch (identify_magic(content)) {
   case file_magic::bitcode:
@@ -141,13 +167,16 @@ void leaveVerificationToReader() {
     option->addOccurrence(0, name, "true");
 }
 
-ReadResult read(const std::string &content, LLVMContext &context) {
-  ReadResult result = readUnverified(content, context);
+ReadResult read(const std::string &content, LLVMContext &context, const Request &request) {
+  ReadResult result =
+      request.shares > 1 ? readShare(content, context, request) : readUnverified(content, context);
+  if (request.isAbridged)
+    return result;
   for (const std::unique_ptr<Module> &module : result.modules) {
     std::string complaints;
     raw_string_ostream out(complaints);
     bool brokenDebugInfo = false;
-    if (verifyModule(*module, &out, &brokenDebugInfo))
+    if (verifyModule(*module, &out, &brokenDebugInfo) || (brokenDebugInfo && request.shares > 1))
       return failure(InputFault::Invalid, "invalid IR: " + complaints);
     if (brokenDebugInfo)
       StripDebugInfo(*module);

@@ -22,6 +22,7 @@ struct ReadResult {
 void leaveVerificationToReader();
 
 /// `content` and `context` must outlive the modules.
-ReadResult read(const std::string &content, llvm::LLVMContext &context);
+ReadResult read(const std::string &content, llvm::LLVMContext &context,
+                const Request &request = {});
 
 } // namespace scevtrack::adapter

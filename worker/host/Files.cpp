@@ -6,7 +6,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <array>
 #include <fstream>
 
 namespace scevtrack::host {
@@ -36,11 +35,16 @@ Descriptor::Descriptor(int descriptor, const fs::path &name) : descriptor(descri
 Descriptor::~Descriptor() { close(descriptor); }
 
 std::string Descriptor::contents() const {
-  std::string all;
-  std::array<char, size_t{16} * 1024> block;
-  for (ssize_t size = 0;
-       (size = pread(descriptor, block.data(), block.size(), std::ssize(all))) > 0;)
-    all.append(block.data(), size);
+  struct stat status{};
+  fstat(descriptor, &status);
+  // With room to spare, the end shows without a second buffer.
+  std::string all(status.st_size + 256, '\0');
+  size_t size = 0;
+  for (ssize_t got = 0; (got = pread(descriptor, all.data() + size, all.size() - size,
+                                     static_cast<off_t>(size))) > 0;)
+    if ((size += got) == all.size())
+      all.resize(2 * size);
+  all.resize(size);
   return all;
 }
 

@@ -28,7 +28,7 @@ fs::path cacheFolder() {
     return cache / "scevtrack";
   if (fs::path user = variable("HOME"); !user.empty())
     return user / ".cache/scevtrack";
-  return homeFolder() / "cache";
+  return {};
 }
 
 } // namespace scevtrack::host

@@ -10,7 +10,7 @@ std::filesystem::path privateFolder();
 
 /// Holds the default database, the token and the added engines. It may not exist yet.
 std::filesystem::path homeFolder();
-/// For what can be fetched again.
+/// For what can be fetched or made again. Empty if the user has no home.
 std::filesystem::path cacheFolder();
 
 } // namespace scevtrack::host

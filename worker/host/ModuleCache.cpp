@@ -4,6 +4,9 @@
 #include "proto/wire/Error.h"
 #include "worker/host/Files.h"
 
+#include <fcntl.h>
+#include <sys/stat.h>
+
 #include <fstream>
 #include <map>
 
@@ -16,21 +19,35 @@ constexpr const char *suffix = ".scevtrack-module";
 
 } // namespace
 
-std::optional<std::string> ModuleCache::find(const std::string &digest) const try {
-  fs::path file = folder / (toHex(digest) + suffix);
-  std::string content = readFile(file);
-  std::error_code ignored;
-  fs::last_write_time(file, fs::file_time_type::clock::now(), ignored);
-  return sha256(content) == digest ? std::optional(std::move(content)) : std::nullopt;
+std::optional<std::string> ModuleCache::find(const std::string &key) const {
+  constexpr size_t digestBytes = 32;
+  int descriptor =
+      folder.empty() ? -1 : open((folder / (key + suffix)).c_str(), O_RDONLY | O_CLOEXEC);
+  if (descriptor < 0)
+    return std::nullopt;
+  Descriptor file(descriptor);
+  futimens(descriptor, nullptr);
+  std::string content = file.contents();
+  if (content.size() < digestBytes ||
+      !content.starts_with(sha256(std::string_view(content).substr(digestBytes))))
+    return std::nullopt;
+  content.erase(0, digestBytes);
+  return content;
+}
+
+void ModuleCache::keep(const std::string &key, std::string_view content) try {
+  if (folder.empty())
+    return;
+  std::call_once(trimmed, [&] {
+    makePrivateFolder(folder);
+    trim();
+  });
+  std::ofstream(folder / (key + suffix), std::ios::binary) << sha256(content) << content;
 } catch (const Error &) {
-  return std::nullopt;
+  return;
 }
 
-void ModuleCache::keep(const std::string &content) const {
-  std::ofstream(folder / (toHex(sha256(content)) + suffix), std::ios::binary) << content;
-}
-
-void ModuleCache::trim(uintmax_t bytes) const {
+void ModuleCache::trim() const {
   std::multimap<fs::file_time_type, fs::directory_entry, std::greater<>> byUse;
   std::error_code error;
   for (const fs::directory_entry &entry : fs::directory_iterator(folder, error))

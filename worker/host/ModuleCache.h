@@ -1,26 +1,36 @@
-// The modules that a machine's workers have been sent, in files named by their digests.
+// The modules that a machine's workers keep: whole ones from other machines, and abridged ones.
 //
-// A file is checked each time that it is read. So many processes can share the folder without
-// locks, and one that is killed leaves nothing to clean up.
+// A file starts with the digest of its rest, and is checked each time that it is read. So many
+// processes can share the folder without locks, and one that is killed leaves nothing to clean up.
 #pragma once
 
 #include <filesystem>
+#include <mutex>
 #include <optional>
 
 namespace scevtrack::host {
 
+/// Thread-safe.
 class ModuleCache {
 public:
-  explicit ModuleCache(std::filesystem::path folder) : folder(std::move(folder)) {}
+  static constexpr uint32_t defaultMebibytes = 4096;
 
-  std::optional<std::string> find(const std::string &digest) const;
-  /// Does nothing if the file cannot be written.
-  void keep(const std::string &content) const;
-  /// Removes the modules that were used longest ago, until the rest fit.
-  void trim(uintmax_t bytes) const;
+  /// With an empty folder, it keeps nothing.
+  ModuleCache(std::filesystem::path folder, uintmax_t bytes)
+      : folder(std::move(folder)), bytes(bytes) {}
+
+  /// A key is letters, digits and dashes.
+  std::optional<std::string> find(const std::string &key) const;
+  /// Does nothing if the file cannot be written. The first call makes room, by removing what was
+  /// used longest ago.
+  void keep(const std::string &key, std::string_view content);
 
 private:
-  std::filesystem::path folder;
+  void trim() const;
+
+  const std::filesystem::path folder;
+  const uintmax_t bytes;
+  std::once_flag trimmed;
 };
 
 } // namespace scevtrack::host

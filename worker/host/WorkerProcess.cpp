@@ -1,5 +1,6 @@
 #include "worker/host/WorkerProcess.h"
 
+#include "proto/wire/Limits.h"
 #include "proto/wire/Meters.h"
 #include "worker/host/Installation.h"
 
@@ -29,6 +30,7 @@ v1::WorkerOrders ordersFor(const WorkerSpec &spec) {
   orders.set_token(spec.server.token);
   orders.set_authorities(spec.server.authorities);
   orders.set_cache(spec.cache);
+  orders.set_cache_bytes(spec.cacheMebibytes * limits::mebibyte);
   orders.set_parent(getpid());
   v1::Hello &hello = *orders.mutable_hello();
   hello.set_engine(spec.engine);
@@ -37,7 +39,8 @@ v1::WorkerOrders ordersFor(const WorkerSpec &spec) {
   hello.set_seat(spec.seat);
   hello.set_run(spec.run);
   hello.set_patience_seconds(spec.patienceSeconds);
-  hello.set_has_cache(!spec.cache.empty());
+  // A server's own worker has the database at hand, and keeps only abridged copies.
+  hello.set_has_cache(!spec.cache.empty() && spec.batch == 0);
   return orders;
 }
 

@@ -4,6 +4,7 @@
 #include "proto/wire/Channel.h"
 #include "worker/host/Engines.h"
 #include "worker/host/Files.h"
+#include "worker/host/ModuleCache.h"
 #include "worker/host/Process.h"
 
 namespace scevtrack::host {
@@ -26,6 +27,7 @@ struct WorkerSpec {
   uint32_t patienceSeconds = 0;
   /// Where to keep modules. Empty for nowhere.
   std::filesystem::path cache = {};
+  uint32_t cacheMebibytes = ModuleCache::defaultMebibytes;
 
   /// How many processes do the jobs: valgrind runs one thread of a process at a time.
   unsigned processes() const;

@@ -9,6 +9,8 @@
 #include "proto/wire/Limits.h"
 #include "worker/host/Engines.h"
 
+#include <oneapi/tbb/parallel_for_each.h>
+
 namespace scevtrack::cli {
 namespace {
 
@@ -21,14 +23,11 @@ public:
       : client(client), context(client.newContext()),
         stream(client.stub().UploadModules(context.get(), &summary)) {}
 
-  /// Returns the digest.
-  std::string offer(std::string content) {
-    std::string digest = sha256(content);
+  void offer(const std::string &digest, std::string content) {
     bytes += content.size() + digest.size();
     held.emplace(digest, std::move(content));
     if (bytes >= 2 * limits::mebibyte)
       flush();
-    return digest;
   }
 
   void finish() {
@@ -66,14 +65,19 @@ void uploadCorpus(Client &client, const Corpus &corpus, v1::StartRunRequest &req
   Uploader uploader(client);
   Progress progress;
   size_t done = 0;
-  for (const InputFile &file : corpus.files) {
+  std::mutex mutex;
+  tbb::parallel_for_each(corpus.files, [&](const InputFile &file) {
     readModules(file, [&](v1::ModuleEntry entry, std::string content) {
       if (entry.status() == v1::PENDING)
-        entry.set_digest(uploader.offer(std::move(content)));
+        entry.set_digest(sha256(content));
+      std::scoped_lock lock(mutex);
+      if (entry.status() == v1::PENDING)
+        uploader.offer(entry.digest(), std::move(content));
       *request.add_modules() = std::move(entry);
     });
+    std::scoped_lock lock(mutex);
     progress.show("Reading", ++done, corpus.files.size());
-  }
+  });
   uploader.finish();
 }
 

@@ -5,9 +5,7 @@
 #include "clients/cli/commands/Commands.h"
 #include "clients/cli/output/Text.h"
 #include "proto/wire/Error.h"
-#include "proto/wire/Limits.h"
 #include "worker/host/Installation.h"
-#include "worker/host/ModuleCache.h"
 #include "worker/host/WorkerProcess.h"
 
 #include <future>
@@ -26,7 +24,7 @@ std::optional<int> serveOneBatch(const host::WorkerSpec &spec) {
   return worker.poll();
 }
 
-ExitStatus keepWorking(const host::WorkerSpec &spec, uintmax_t cacheBytes) {
+ExitStatus keepWorking(const host::WorkerSpec &spec) {
   // One that is to end by itself must not hold its machine for a server that is gone.
   Clock::duration patience = spec.patienceSeconds > 0 ? std::chrono::seconds(spec.patienceSeconds)
                              : spec.run != 0          ? reconnectionPatience
@@ -50,7 +48,6 @@ ExitStatus keepWorking(const host::WorkerSpec &spec, uintmax_t cacheBytes) {
       return status == BadInput ? BadInput : Success;
     if (status != ServiceFailure) {
       failingSince = never;
-      host::ModuleCache(spec.cache).trim(cacheBytes);
       continue;
     }
     failingSince = std::min(failingSince, Clock::now());
@@ -70,16 +67,15 @@ ExitStatus work(const Arguments &arguments) {
   spec.run = arguments.runId;
   spec.patienceSeconds = arguments.idleSeconds;
   if (arguments.cacheMebibytes > 0) {
-    spec.cache = std::filesystem::absolute(
-        arguments.cache.empty() ? host::cacheFolder() : std::filesystem::path(arguments.cache));
-    host::makePrivateFolder(spec.cache);
+    spec.cache =
+        arguments.cache.empty() ? host::cacheFolder() : std::filesystem::path(arguments.cache);
+    spec.cacheMebibytes = arguments.cacheMebibytes;
   }
   deferInterrupts();
   std::vector<std::future<ExitStatus>> keepers;
   keepers.reserve(spec.processes());
   for (unsigned i = 0; i < spec.processes(); ++i)
-    keepers.push_back(std::async(std::launch::async, keepWorking, spec,
-                                 arguments.cacheMebibytes * limits::mebibyte));
+    keepers.push_back(std::async(std::launch::async, keepWorking, spec));
   ExitStatus status = Success;
   for (std::future<ExitStatus> &keeper : keepers)
     status = std::max(status, keeper.get());

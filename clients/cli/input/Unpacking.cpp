@@ -2,6 +2,7 @@
 
 #include "proto/wire/Bytes.h"
 #include "proto/wire/Limits.h"
+#include "worker/host/Files.h"
 
 #include <archive.h>
 #include <archive_entry.h>
@@ -118,6 +119,13 @@ private:
                                                                 archive_read_free};
 };
 
+/// The usual case, which needs neither library.
+bool isPlainBitcode(int descriptor) {
+  std::string magic(4, '\0');
+  return lseek(descriptor, 0, SEEK_CUR) == 0 &&
+         pread(descriptor, magic.data(), magic.size(), 0) > 0 && startsLikeBitcode(magic);
+}
+
 /// A descriptor from which `bytes` can be read, or -1.
 int asFile(const std::string &bytes) {
   int descriptor = memfd_create("member", MFD_CLOEXEC);
@@ -141,6 +149,8 @@ public:
         throw Fault{v1::UNREADABLE,
                     "cannot open the file: " + std::generic_category().message(errno)};
       uintmax_t size = file.st_size;
+      if (size <= limits::moduleBytes && isPlainBitcode(descriptor))
+        return emit(host::Descriptor(descriptor).contents());
       Reader reader(descriptor);
       archive_entry *first = reader.next();
       if (reader.isArchive())

@@ -1,0 +1,68 @@
+"""Abridged copies and shared modules must change no answer."""
+
+import shutil
+import sqlite3
+
+import pytest
+
+from samples import CASES, answers, bitcode, counting_loop, tool, write
+
+PROGRAM = """
+static const char table[] = "0123456789";
+static int hidden[64];
+int unused[1000];
+static __attribute__((noinline)) int helper(int x) { return x * 3; }
+int straight(int x) { return unused[x]; }
+int loops(int n) {
+  int s = 0;
+  for (int i = 0; i < n; ++i)
+    for (int j = i; j < 10; ++j)
+      s += table[j] + hidden[i] + helper(j);
+  return s;
+}
+"""
+
+
+def run(cli, commit, *options):
+    cli("run", "in", "--commit", commit, "--meter", "time", *options)
+    return answers(cli.modules(commit, "--values", command="show"))
+
+
+@pytest.mark.parametrize("engine", ["native", "llvm"])
+def test_abridged_copies_give_the_same_answers(cli, request, engine):
+    for number, folder in enumerate([CASES, *request.config.getoption("--inputs")]):
+        shutil.copytree(folder, f"in/{number}", ignore=shutil.ignore_patterns("*.py"))
+    for level in "-O0", "-O1":
+        tool("clang-22", level, "-g", "-c", "-emit-llvm", write("a.c", PROGRAM), f"-oin/{level}.bc")
+    first = run(cli, "first", "--engine", engine)
+    assert not (cli.home / "cache").exists()
+    assert run(cli, "second", "--engine", engine) == first
+    assert run(cli, "third", "--engine", engine) == first
+
+    # So the copies were used, where there is debug info too.
+    with sqlite3.connect(cli.home / "scevtrack.db") as database:
+        database.execute("UPDATE modules SET content = x'00' WHERE id IN (SELECT module_id FROM "
+                         "results JOIN paths ON paths.id = path_id WHERE path GLOB '[-0]*')")
+    assert run(cli, "fourth", "--engine", engine) == first
+    assert first["-O1.bc"]["functions"][0]["loops"][0]["line"] == 9
+
+
+def test_a_damaged_copy_is_made_again(cli):
+    write("in/a.ll", counting_loop())
+    first = run(cli, "first")
+    run(cli, "second")
+    [copy] = (cli.home / "cache").iterdir()
+    whole = copy.read_bytes()
+    write(copy, whole[:-8])
+    assert run(cli, "third") == first and copy.read_bytes() == whole
+
+
+def test_threads_that_share_a_module_give_the_same_answers_and_verify_it(cli):
+    text = "".join(counting_loop(f"f{i}", str(i % 100)) for i in range(16_000))
+    assert write("large.bc", bitcode(text)).stat().st_size > 2 << 20
+    options = ["large.bc", "--values", "--meter", "time", "--jobs"]
+    assert answers(cli.modules(*options, "2")) == answers(cli.modules(*options, "1"))
+
+    invalid = text + "define void @bad() {\n %x = add i8 %x, 1\n ret void\n}"
+    write("large.bc", tool("llvm-as-22", "-disable-verify", stdin=invalid.encode()))
+    assert cli.modules(*options, "2", status=2)["large.bc"]["status"] == "INVALID"

@@ -1,0 +1,27 @@
+// Divides a large module among threads. An LLVMContext is for one thread, so each reads its own
+// share of the functions.
+#pragma once
+
+#include "worker/adapter/Engine.h"
+
+#include <atomic>
+#include <functional>
+
+namespace scevtrack::worker {
+
+/// Thread-safe.
+class Sharing {
+public:
+  /// At most so many threads are lent at once.
+  explicit Sharing(unsigned threads) : spare(threads) {}
+
+  /// Calls `analyse` once for each share, on threads of their own, and joins the outcomes. None if
+  /// the module is small or not bitcode, no thread is spare, or a share has a fault.
+  std::optional<Outcome> tryInShares(const std::string &content, const Request &request,
+                                     const std::function<Outcome(const Request &)> &analyse);
+
+private:
+  std::atomic<size_t> spare;
+};
+
+} // namespace scevtrack::worker
