@@ -8,14 +8,14 @@
 namespace scevtrack::server {
 namespace {
 
-constexpr int mostLoops = 200;
+constexpr int mostListings = 200;
 
 } // namespace
 
 v1::Listings listLoops(storage::Database &database, Dispatcher &dispatcher, unsigned serverJobs,
                        const v1::Run &run, const v1::ListingRequest &request) {
-  if (request.loops_size() > mostLoops)
-    throw Error(Error::ResourceExhausted, "more than {} loops to list", mostLoops);
+  if (request.loops_size() > mostListings)
+    throw Error(Error::ResourceExhausted, "more than {} loops to list", mostListings);
   v1::Listings listings;
   std::map<std::string, std::vector<int>> byPath;
   for (const v1::ListingRequest::Loop &loop : request.loops()) {

@@ -13,7 +13,7 @@ using Entry = ChangeIndex::Entry;
 
 constexpr size_t indexesKept = 8;
 constexpr uint32_t defaultMaxValues = 5;
-constexpr size_t mostProjects = 1000;
+constexpr size_t mostSummarisedProjects = 1000;
 
 Verdicts selection(const v1::CompareRequest &request) {
   Verdicts selected = Verdicts::named(request.only().empty() ? "change" : "never");
@@ -64,7 +64,7 @@ void listChangedProjects(const ChangeIndex &index, v1::Comparison &comparison) {
   for (const Entry &entry : index.entries())
     if (modules.insert(entry.module).second)
       for (const std::string &project : trackedDepths.projectsOf(index.pathOf(entry)))
-        if (projects.size() < mostProjects)
+        if (projects.size() < mostSummarisedProjects)
           projects.insert(project);
   comparison.mutable_changed_projects()->Add(projects.begin(), projects.end());
 }

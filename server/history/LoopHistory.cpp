@@ -9,7 +9,7 @@ namespace scevtrack::server {
 namespace {
 
 constexpr uint32_t mostLoops = 100;
-constexpr size_t valuesShown = 5;
+constexpr size_t valuesInEachChange = 5;
 
 /// Any edit to a loop's body earns some of these.
 Verdicts verdictsOnValues() {
@@ -90,7 +90,7 @@ private:
       change.set_path(result.module.path());
       change.set_direction(verdicts.direction());
       verdicts.appendNames(*change.mutable_verdicts());
-      diff.describe(place.loop, withValues ? valuesShown : 0, change);
+      diff.describe(place.loop, withValues ? valuesInEachChange : 0, change);
       if (!withValues)
         change.clear_changed_values();
     }

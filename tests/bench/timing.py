@@ -59,7 +59,8 @@ class Served(NamedTuple):
 
 @contextmanager
 def serve(scevtrack: Path, *options: str | Path) -> Iterator[Served]:
-    command = [scevtrack, "serve", "--listen", "127.0.0.1:0", "--http", "127.0.0.1:0", *options]
+    anywhere = "127.0.0.1:0"
+    command: Words = [scevtrack, "serve", "--listen", anywhere, "--http", anywhere, *options]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL,
                           text=True) as server:
         assert server.stdout

@@ -23,7 +23,8 @@ public:
     scev::Evolution evolution(subject.function, subject.dominators, subject.loopInfo);
     scev::Expander expander(subject.dominators);
     for (Instruction *value : subject.values) {
-      Instruction &place = **value->getInsertionPointAfterDef();
+      Instruction &place =
+          isa<PHINode>(value) ? *value->getParent()->getFirstInsertionPt() : *value->getNextNode();
       Value *twin = expander.expand(evolution.valueAt(*value, *value->getParent()), place);
       originals[&keep(twin, place)] = value;
     }
@@ -36,7 +37,8 @@ public:
     EXPECT_FALSE(verifyFunction(subject.function, &errs()));
     EXPECT_TRUE(evolution.verify(errs()));
 
-    machine.emplace(program.emplace(subject));
+    program = std::make_unique<check::Program>(subject);
+    machine = std::make_unique<check::Interpreter>(*program);
     bySlot.resize(program->slots.size());
     for (const Instruction &instruction : instructions(subject.function)) {
       bySlot[slotOf(instruction)] = &instruction;
@@ -86,8 +88,8 @@ private:
   void abandoned(unsigned, bool) override {}
 
   const adapter::Subject &subject;
-  std::optional<check::Program> program;
-  std::optional<check::Interpreter> machine;
+  std::unique_ptr<check::Program> program;
+  std::unique_ptr<check::Interpreter> machine;
   DenseMap<const Value *, const Value *> originals;
   std::vector<const Value *> counts;
   std::vector<const Value *> conditions;

@@ -23,8 +23,7 @@ inline std::string asFile(const std::string &bytes) {
 
 } // namespace scevtrack::fuzz
 
-// NOLINTNEXTLINE(readability-identifier-naming,misc-definitions-in-headers): libFuzzer's entry
-// point.
+// NOLINTNEXTLINE(readability-identifier-naming,misc-definitions-in-headers): libFuzzer calls it.
 extern "C" [[gnu::visibility("default")]] int LLVMFuzzerTestOneInput(const char *data,
                                                                      size_t size) try {
   scevtrack::fuzz::tryInput({data, size});

@@ -56,7 +56,8 @@ void Referee::computed(unsigned slot) {
   // In a long loop, what goes wrong late stays wrong for a while. A narrow value comes round
   // sooner.
   constexpr uint32_t alwaysLookedAt = 24;
-  if (++looks[slot] > alwaysLookedAt && actual.bits.getBitWidth() > 16 && looks[slot] % 16 != 0)
+  uint32_t look = ++looks[slot];
+  if (look > alwaysLookedAt && actual.bits.getBitWidth() > 16 && look % 16 != 0)
     return;
   const answers::Value &claim = answers.values[*index];
   Evaluator::Result claimed = evaluator.evaluate(claim.expression);

@@ -115,6 +115,7 @@ void Steering::mutate(Script &script, const Leads &leads, bool isWild) {
     return;
   auto near = [&](size_t count) { return std::min(random.below(count), random.below(count)); };
   const Leaf &leaf = leads.leaves[near(leads.leaves.size())];
+  // NOLINTNEXTLINE(bugprone-unchecked-optional-access): a leaf is drawn from its domain.
   const Domain &domain = *program.slots[leaf.slot].domain;
   unsigned width = leaf.value.getBitWidth();
   Type *type = program.slots[leaf.slot].value->getType();

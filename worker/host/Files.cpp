@@ -41,9 +41,11 @@ std::string Descriptor::contents() const {
   std::string all(status.st_size + 256, '\0');
   size_t size = 0;
   for (ssize_t got = 0; (got = pread(descriptor, all.data() + size, all.size() - size,
-                                     static_cast<off_t>(size))) > 0;)
-    if ((size += got) == all.size())
+                                     static_cast<off_t>(size))) > 0;) {
+    size += got;
+    if (size == all.size())
       all.resize(2 * size);
+  }
   all.resize(size);
   return all;
 }
@@ -57,9 +59,12 @@ Replacement::~Replacement() {
 }
 
 void Replacement::write(std::string_view bytes) {
-  for (ssize_t size = 0; !bytes.empty(); bytes.remove_prefix(size))
-    if ((size = ::write(descriptor.get(), bytes.data(), bytes.size())) < 0)
+  while (!bytes.empty()) {
+    ssize_t size = ::write(descriptor.get(), bytes.data(), bytes.size());
+    if (size < 0)
       throw cannotWrite(file);
+    bytes.remove_prefix(size);
+  }
 }
 
 void Replacement::commit() {

@@ -54,9 +54,12 @@ void ModuleCache::trim() const {
     if (entry.path().extension() == suffix)
       byUse.emplace(entry.last_write_time(error), entry);
   uintmax_t total = 0;
-  for (const auto &[time, entry] : byUse)
-    if (uintmax_t size = entry.file_size(error); !error && (total += size) > bytes)
+  for (const auto &[time, entry] : byUse) {
+    uintmax_t size = entry.file_size(error);
+    total += error ? 0 : size;
+    if (total > bytes)
       fs::remove(entry, error);
+  }
 }
 
 } // namespace scevtrack::host

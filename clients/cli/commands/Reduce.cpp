@@ -60,7 +60,7 @@ private:
 /// A module, of which the item holds, and the steps that tidy it.
 class Specimen {
 public:
-  Specimen(std::string module, Prober &prober, const Tools &tools, fs::path scratch)
+  Specimen(std::string module, Prober &prober, const Tools &tools, const fs::path &scratch)
       : text(std::move(module)), prober(prober), tools(tools), file(scratch / "module") {}
 
   /// Keeps a program's output if the item holds of that too. Returns whether it does.
@@ -165,6 +165,7 @@ ExitStatus reduce(const Arguments &arguments) {
   // Every engine must read what the reducer writes. The test is for the newest LLVM that is under
   // test.
   std::vector<std::pair<Tools, v1::Options>> sides;
+  sides.reserve(runs.size());
   for (const v1::Run &run : runs)
     sides.emplace_back(arguments.llvmTools.empty() ? Tools::of(run.options().engine())
                                                    : Tools::in(arguments.llvmTools),

@@ -140,6 +140,7 @@ void Program::prepare(unsigned slot) {
   }
 }
 
+// NOLINTNEXTLINE(misc-no-recursion): one level, from an integer to its pointer.
 Datum Program::datumOf(const Constant &constant) const {
   unsigned width = std::max(widthOf(constant), 1U);
   if (widthOf(constant) == 0)

@@ -12,6 +12,7 @@ public:
   Translator(Target &target, size_t expectedNodes) : target(target), ids(expectedNodes) {}
 
   /// Flags belong to one value, so a root with flags is a node of its own.
+  // NOLINTNEXTLINE(misc-no-recursion): no expression is much deeper than Expr::mostLevels.
   answers::NodeId translate(Ref a, Wraps noWrap = 0) {
     if (!a)
       return answers::noNode;
@@ -41,6 +42,7 @@ private:
     return byKind[static_cast<size_t>(kind)];
   }
 
+  // NOLINTNEXTLINE(misc-no-recursion): as `translate`.
   answers::NodeId add(const Expr &node, uint8_t flags) {
     answers::Dag &dag = target.dag();
     if (node.constant())

@@ -19,7 +19,7 @@ std::optional<Amount> asAmount(const Exit &exit, Ref amount) {
   unsigned width = amount->width();
   Ref line = amount->isExtension() ? amount->operand(0) : amount;
   const APInt *step = exit.isLine(line) ? line->step()->constant() : nullptr;
-  if (!step || step->abs().uge(width) || !isUIntN(line->width(), 2 * width))
+  if (!step || step->abs().uge(width) || !isUIntN(line->width(), uint64_t{2} * width))
     return std::nullopt;
   Algebra &algebra = exit.algebra();
   return Amount{algebra.extend(line->start(), amount->castSign(), width),
@@ -43,8 +43,9 @@ std::optional<Progression> asShiftByCounter(const Exit &exit, Ref a, const Value
   std::optional<Amount> amount = varying.size() == 1 && varying[0]->is(Kind::Pow2)
                                      ? asAmount(exit, varying[0]->operand(0))
                                      : std::nullopt;
-  Ref first = amount ? algebra.substitute(a, varying[0], algebra.bitwise(Kind::Pow2, amount->first))
-                     : nullptr;
+  if (!amount)
+    return std::nullopt;
+  Ref first = algebra.substitute(a, varying[0], algebra.bitwise(Kind::Pow2, amount->first));
   bool isOneBit = factors.size() == 1;
   if (!first || (!amount->rises && !isOneBit))
     return std::nullopt;

@@ -134,10 +134,12 @@ Ref Unfolder::ofIntrinsic(const IntrinsicInst &call) {
                            : id == Intrinsic::ctlz ? Kind::Ctlz
                                                    : Kind::Cttz,
                            a);
+  std::optional<ConstantRange> safe = safeRangeOf(*saturating);
+  if (!safe)
+    return nullptr;
   bool adds = saturating->getBinaryOp() == Instruction::Add;
   APInt top = APInt::getSignedMaxValue(a->width());
-  return chooseInRange(a, *safeRangeOf(*saturating),
-                       algebra.add(a, adds ? amount->getValue() : -amount->getValue()),
+  return chooseInRange(a, *safe, algebra.add(a, adds ? amount->getValue() : -amount->getValue()),
                        algebra.constant(adds != amount->isNegative() ? top : ~top));
 }
 

@@ -8,7 +8,7 @@ namespace scevtrack::scev {
 namespace {
 
 /// Parts of one condition, or cases of one switch.
-constexpr unsigned mostParts = 16;
+constexpr unsigned mostPartsOfGuard = 16;
 constexpr size_t mostGuards = 96;
 constexpr unsigned mostDominators = 384;
 
@@ -44,7 +44,7 @@ public:
 private:
   void addCondition(const Value &condition, bool holds) {
     SmallVector<std::pair<const Value *, bool>, 4> work{{&condition, holds}};
-    for (unsigned parts = 0; !work.empty() && parts < mostParts; ++parts) {
+    for (unsigned parts = 0; !work.empty() && parts < mostPartsOfGuard; ++parts) {
       auto [part, isTrue] = work.pop_back_val();
       core.inputs.read(*part);
       if (const auto *test = dyn_cast<ICmpInst>(part))
@@ -58,7 +58,7 @@ private:
   }
 
   void addSwitchEdge(const SwitchInst &dispatch, const BasicBlock &to) {
-    if (dispatch.getNumCases() > mostParts || !isAnalysable(*dispatch.getCondition()))
+    if (dispatch.getNumCases() > mostPartsOfGuard || !isAnalysable(*dispatch.getCondition()))
       return;
     const ValueFacts &subject = core.factsOf(*dispatch.getCondition());
     auto compare = [&](Predicate predicate, const APInt &value) {
@@ -161,7 +161,7 @@ private:
     Sign sign = signOf(predicate);
     if (ICmpInst::isRelational(predicate) &&
         a->is(isLowerBound ? minimumKind(sign) : maximumKind(sign)))
-      for (Ref part : a->operands().take_front(mostParts))
+      for (Ref part : a->operands().take_front(mostPartsOfGuard))
         list.push_back({predicate, sideOf(part, nullptr), sideOf(b, nullptr), {}});
   }
 

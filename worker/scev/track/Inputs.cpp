@@ -52,7 +52,7 @@ Inputs::Inputs(const Function &function, const DominatorTree &dominators, const 
     : function(function), places(places), graph(graph) {
   if (!graph.isTracking)
     return;
-  outline.emplace(function, dominators, loops, places, graph);
+  outline = std::make_unique<Outline>(function, dominators, loops, places, graph);
   watchUnreachableBlocks();
 }
 

@@ -83,7 +83,8 @@ private:
   unsigned blockNumbers = function.getMaxBlockNumber();
   Places &places;
   Dependencies &graph;
-  std::optional<Outline> outline;
+  /// Null without tracking.
+  std::unique_ptr<Outline> outline;
   llvm::DenseMap<const llvm::Value *, Watcher *> watchers;
   llvm::SpecificBumpPtrAllocator<Watcher> storage;
   uint64_t deletedValues = 0;

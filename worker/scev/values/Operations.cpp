@@ -9,9 +9,9 @@ using namespace llvm;
 namespace scevtrack::scev {
 namespace {
 
-class Translator {
+class OperationTranslator {
 public:
-  Translator(Core &core, const User &user)
+  OperationTranslator(Core &core, const User &user)
       : core(core), algebra(core.algebra), user(user), width(core.widthOf(*user.getType())) {}
 
   Ref translate() {
@@ -229,7 +229,7 @@ private:
 } // namespace
 
 Ref expressionOfOperation(Core &core, const User &user) {
-  return Translator(core, user).translate();
+  return OperationTranslator(core, user).translate();
 }
 
 Ref offsetOf(Core &core, const GEPOperator &gep) {

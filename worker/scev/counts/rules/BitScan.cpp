@@ -48,7 +48,8 @@ std::optional<BitTest> asBitTest(Algebra &algebra, const Test &test) {
   if (passing.contains(ifSet) != whileSet)
     return std::nullopt;
   bool isTopBit = a->is(Kind::UDiv) && a->operand(1) == bitOf(a, a->width() - 1);
-  if (!isTopBit && !(a->is(Kind::Trunc) && a->width() == 1))
+  bool isLowBit = a->is(Kind::Trunc) && a->width() == 1;
+  if (!isTopBit && !isLowBit)
     return std::nullopt;
   a = isTopBit ? a : a->operand(0);
   if (a->is(Kind::UDiv) && a->operand(1)->constant() && a->operand(1)->constant()->isPowerOf2())

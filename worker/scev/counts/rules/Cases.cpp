@@ -13,7 +13,7 @@ namespace scevtrack::scev {
 namespace {
 
 constexpr size_t mostPhis = 4;
-constexpr unsigned mostIterations = 5;
+constexpr unsigned mostIterationsInCase = 5;
 constexpr unsigned mostSplits = 12;
 constexpr unsigned largestStart = 4;
 constexpr unsigned countWidth = 8;
@@ -150,7 +150,7 @@ private:
         mayRepeat = true;
         return never();
       }
-      if (now.history.size() == mostIterations)
+      if (now.history.size() == mostIterationsInCase)
         return nullptr;
       now.history.push_back(following);
     }

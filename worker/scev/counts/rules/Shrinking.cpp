@@ -70,7 +70,7 @@ public:
         firstTest(Condition::comparison(stay, first, bound)) {}
 
   std::optional<ExitCount> count() {
-    if (!reflect() || !(ICmpInst::isGT(stay) || ICmpInst::isGE(stay) || stay == CmpInst::ICMP_NE))
+    if (!reflect() || (!ICmpInst::isGT(stay) && !ICmpInst::isGE(stay) && stay != CmpInst::ICMP_NE))
       return std::nullopt;
     bool isInclusive = ICmpInst::isGE(stay);
     Ref lowest = nonZero(exit, isInclusive ? bound : algebra.add(bound, 1));
@@ -81,7 +81,8 @@ public:
     // Unsigned, a first test that fires gives a quotient of 0 by itself.
     bool isPlain = ratio->constant() && CmpInst::isUnsigned(stay) && !isMirrored &&
                    bound->constant() && !bound->constant()->isAllOnes();
-    if (!isPlain && !(stay == CmpInst::ICMP_NE && bound->isZero() && ratio->constant()))
+    bool runsToZero = stay == CmpInst::ICMP_NE && bound->isZero() && ratio->constant();
+    if (!isPlain && !runsToZero)
       count = afterFirstPass(exit, firstTest, count, ratio);
     if (!count)
       return ExitCount::unknown(Reason::MayBePoison);
@@ -103,7 +104,7 @@ private:
                  (stay == CmpInst::ICMP_NE && roundsDown && bound == number(-1));
     if (isMirrored) {
       // Negation does not mirror the lowest number, and nothing is below that.
-      if (!roundsDown && !(bound->constant() && !bound->constant()->isMinSignedValue()))
+      if (!roundsDown && (!bound->constant() || bound->constant()->isMinSignedValue()))
         return false;
       first = roundsDown ? algebra.complement(first) : algebra.negate(first);
       bound = roundsDown ? algebra.complement(bound) : algebra.negate(bound);

@@ -170,7 +170,9 @@ std::optional<ExitCount> countStripMined(Exit &exit, const Test &test) {
   if (!exit.isInvariant(test.right.expr) || (!isEquality && !CmpInst::isStrictPredicate(test.stay)))
     return std::nullopt;
   std::optional<Orbit> orbit = orbitOfTested(exit, test.left.expr);
-  Ref choice = orbit ? findChoice(exit, orbit->next) : nullptr;
+  if (!orbit)
+    return std::nullopt;
+  Ref choice = findChoice(exit, orbit->next);
   std::optional<Alternative> one = choice ? algebra.asAlternative(choice) : std::nullopt;
   if (!one)
     return std::nullopt;
