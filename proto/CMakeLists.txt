@@ -35,7 +35,7 @@ target_link_libraries(answers PUBLIC dag PkgConfig::gmp)
 
 add_library(wire STATIC wire/Bytes.cpp wire/Commands.cpp wire/Json.cpp wire/Packing.cpp
                         wire/Totals.cpp)
-target_link_libraries(wire PUBLIC dag messages fmt::fmt grpc
+target_link_libraries(wire PUBLIC dag messages fmt::fmt grpc TBB::tbb
                            PRIVATE OpenSSL::Crypto PkgConfig::zstd)
 
 add_library(channel STATIC wire/Channel.cpp)

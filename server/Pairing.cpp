@@ -4,6 +4,7 @@
 #include "proto/wire/Totals.h"
 #include "server/compare/Statistics.h"
 #include "storage/Modules.h"
+#include "storage/Recording.h"
 #include "storage/Results.h"
 #include "storage/Runs.h"
 

@@ -5,6 +5,7 @@
 #include "proto/wire/Error.h"
 #include "proto/wire/Limits.h"
 #include "proto/wire/Packing.h"
+#include "proto/wire/Parallel.h"
 #include "proto/wire/Totals.h"
 
 namespace scevtrack::server {
@@ -141,12 +142,14 @@ void presentAnswers(std::string_view packedAnswers, const v1::PackedCosts &costs
     *module.mutable_pipeline() = pipeline;
 
   // Each answer is printed whole, so a long chain of them is quadratic as text.
-  size_t bytes = 0;
+  std::atomic<size_t> bytes = 0;
   auto fits = [&] { return bytes <= limits::moduleBytes; };
-  for (const answers::Function &function : functions) {
+  while (module.functions_size() < std::ssize(functions))
+    module.add_functions();
+  forEachFunction(functions.size(), [&](size_t index) {
+    const answers::Function &function = functions[index];
     FunctionView view(function);
-    int index = module.functions_size();
-    v1::FunctionResult &out = *module.add_functions();
+    v1::FunctionResult &out = *module.mutable_functions(index);
     out.set_name(toUtf8(function.name));
     if (!function.demangled.empty())
       out.set_demangled(toUtf8(function.demangled));
@@ -157,7 +160,7 @@ void presentAnswers(std::string_view packedAnswers, const v1::PackedCosts &costs
       bytes += (*out.add_loops() = view.presentLoop(loop)).ByteSizeLong();
     for (size_t value = 0; withValues && value < function.values.size() && fits(); ++value)
       bytes += (*out.add_values() = view.presentValue(function.values[value])).ByteSizeLong();
-  }
+  });
   if (!fits()) {
     module.clear_functions();
     module.set_status(v1::TOO_LARGE);

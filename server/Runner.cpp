@@ -8,6 +8,7 @@
 #include "server/Pairing.h"
 #include "server/Presentation.h"
 #include "storage/Modules.h"
+#include "storage/Recording.h"
 #include "storage/Results.h"
 #include "storage/Runs.h"
 
@@ -176,7 +177,6 @@ void Runner::conclude(const Work &work, const std::stop_token &stop, Analysts an
     work(stop, analysts);
     finish(v1::Run::COMPLETE);
   } catch (const Error &error) {
-
     if (error.code() == Error::Cancelled) {
       finish(v1::Run::CANCELLED);
     } else if (error.code() == Error::Unavailable) {
@@ -208,6 +208,7 @@ void Runner::analyse(uint32_t runId, Batch &batch, const std::stop_token &stop,
     batch.add(std::move(task));
   }
   batch.close();
+  database.checkpoint();
   v1::Analyst recorded;
   for (std::vector<v1::TaskResult> results; !(results = batch.collect(commitInterval)).empty();) {
     // Whoever resumes the run must know whose results it has.

@@ -6,6 +6,7 @@
 #include "server/Presentation.h"
 #include "server/Validation.h"
 #include "storage/Modules.h"
+#include "storage/Recording.h"
 #include "storage/Results.h"
 #include "storage/Runs.h"
 #include "storage/Upkeep.h"

@@ -72,6 +72,11 @@ void Database::writeDurably(const Work &work) {
   });
 }
 
+void Database::checkpoint() {
+  withConnection(
+      [](SQLite::Database &connection) { connection.tryExec("PRAGMA wal_checkpoint(PASSIVE)"); });
+}
+
 void Database::withConnection(const Work &work) {
   std::unique_ptr<SQLite::Database> connection;
   if (std::scoped_lock lock(poolMutex); !idle.empty()) {
@@ -83,8 +88,10 @@ void Database::withConnection(const Work &work) {
       connection = std::make_unique<SQLite::Database>(
           path.string(), SQLite::OPEN_READWRITE | SQLite::OPEN_CREATE | SQLite::OPEN_NOMUTEX,
           busyTimeoutMilliseconds);
-      // Without a limit, the log would keep the size of the largest upload for ever.
-      connection->exec("PRAGMA synchronous = NORMAL; PRAGMA journal_size_limit = 67108864");
+      // The log may grow to 128 MiB, so that an upload need not wait for the disk. Without a limit,
+      // its file would keep the size of the largest upload for ever.
+      connection->exec("PRAGMA synchronous = NORMAL; PRAGMA wal_autocheckpoint = 8192; "
+                       "PRAGMA journal_size_limit = 67108864");
     }
     work(*connection);
   } catch (const SQLite::Exception &error) {

@@ -27,6 +27,8 @@ public:
   void write(const Work &work);
   /// As `write`, and it and all earlier writes survive a power cut too.
   void writeDurably(const Work &work);
+  /// Moves the log into the file, as far as nothing is in the way. For a thread with time to spare.
+  void checkpoint();
   /// For statements that cannot be in a transaction.
   void withConnection(const Work &work);
 

@@ -8,85 +8,10 @@
 namespace scevtrack::storage {
 namespace {
 
-class AnswerWriter {
-public:
-  explicit AnswerWriter(SQLite::Database &connection)
-      : connection(connection), find(connection, "SELECT id FROM answers WHERE digest = ?"),
-        insertAnswers(connection,
-                      "INSERT INTO answers (digest, functions, loops, exact, constant_max, "
-                      "symbolic_max, predicated, bounded, value_count, recurrences, packed) "
-                      "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"),
-        insertLoop(connection,
-                   "INSERT INTO loops VALUES "
-                   "(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)") {}
-
-  /// Returns the id of the row with these answers, which it adds if there is none.
-  int64_t store(const v1::TaskResult &result, const Indexer &index) {
-    std::string digest = sha256(result.answers());
-    if (std::optional<int64_t> id = find.with(Blob{digest}).integer())
-      return *id;
-
-    v1::ModuleResult module = index(result);
-    v1::Totals totals = totalsOf(module);
-    insertAnswers
-        .with(Blob{digest}, totals.functions(), totals.loops(), totals.exact(),
-              totals.constant_max(), totals.symbolic_max(), totals.predicated(), totals.bounded(),
-              totals.values(), totals.recurrences(), Blob{result.answers()})
-        .execute();
-    int64_t id = connection.getLastInsertRowid();
-    uint32_t position = 0;
-    for (const v1::FunctionResult &function : module.functions())
-      for (const v1::LoopResult &loop : function.loops())
-        storeLoop(id, position++, function.name(), loop);
-    return id;
-  }
-
-private:
-  void storeLoop(int64_t answersId, uint32_t position, const std::string &function,
-                 const v1::LoopResult &loop) {
-    auto text = [](const std::string &field) { return nullUnless(!field.empty(), field); };
-    insertLoop
-        .with(answersId, position, function, loop.id(), loop.header(), loop.depth(),
-              text(loop.file()), nullUnless(loop.has_line(), loop.line()), text(loop.exact()),
-              text(loop.exact_hash()), text(loop.constant_max()), text(loop.symbolic_max()),
-              text(loop.symbolic_max_hash()), loop.trip_multiple(), text(loop.predicated().hash()),
-              text(loop.rule()), text(loop.reason()), text(loop.blame()), text(loop.shape()),
-              nullUnless(loop.has_size(), loop.size()), loop.expressions_digest(),
-              loop.flags_digest(), loop.ranges_digest())
-        .execute();
-  }
-
-  SQLite::Database &connection;
-  Query find;
-  Query insertAnswers;
-  Query insertLoop;
-};
-
 Spending spendingFrom(const Query &row) {
   return {static_cast<uint64_t>(row["nanoseconds"].getInt64()),
           static_cast<uint64_t>(row["instructions"].getInt64())};
 }
-
-class CostWriter {
-public:
-  explicit CostWriter(SQLite::Database &connection)
-      : update(connection, "UPDATE results SET nanoseconds = ?, instructions = ?, "
-                           "function_costs = ?, pipeline = ? WHERE run_id = ? AND position = ?") {}
-
-  void store(uint32_t runId, const v1::TaskResult &result) {
-    Spending spending = spendingOf(result.costs(), result.pipeline());
-    std::string costs = result.costs().SerializeAsString();
-    std::string pipeline =
-        result.has_pipeline() ? compress(result.pipeline().SerializeAsString()) : "";
-    update
-        .with(spending.nanoseconds, spending.instructions, Blob{costs},
-              nullUnless(result.has_pipeline(), Blob{pipeline}), runId, result.id())
-        .execute();
-  }
-
-private:
-  Query update;
-};
 
 /// The first parameter is the run.
 std::string selectResults(const char *condition) {
@@ -133,46 +58,6 @@ StoredResult resultFrom(const Query &row) {
 }
 
 } // namespace
-
-void recordResults(Database &database, uint32_t runId, std::span<const v1::TaskResult> results,
-                   const Indexer &index) {
-  database.write([&](SQLite::Database &connection) {
-    if (!Query(connection, "SELECT id FROM runs WHERE id = ?").with(runId).step())
-      throw Error(Error::NotFound, "run #{} has been deleted", runId);
-    AnswerWriter answers(connection);
-    CostWriter costs(connection);
-    Query update(connection,
-                 "UPDATE results SET status = ?, error = ?, answers_id = ?, findings = ? "
-                 "WHERE run_id = ? AND position = ? AND status = 'PENDING'");
-    int recorded = 0;
-    for (const v1::TaskResult &result : results) {
-      bool ok = result.status() == v1::OK;
-      std::optional<int64_t> answersId;
-      if (ok)
-        answersId = answers.store(result, index);
-      std::string findings = result.check().SerializeAsString();
-      if (update
-              .with(v1::Status_Name(result.status()), nullUnless(!ok, result.error()), answersId,
-                    nullUnless(result.has_check(), Blob{findings}), runId, result.id())
-              .execute() == 0)
-        continue;
-      ++recorded;
-      if (ok)
-        costs.store(runId, result);
-    }
-    Query(connection, "UPDATE runs SET modules_done = modules_done + ? WHERE id = ?")
-        .with(recorded, runId)
-        .execute();
-  });
-}
-
-void replaceCosts(Database &database, uint32_t runId, std::span<const v1::TaskResult> results) {
-  database.write([&](SQLite::Database &connection) {
-    CostWriter costs(connection);
-    for (const v1::TaskResult &result : results)
-      costs.store(runId, result);
-  });
-}
 
 v1::PipelineResult StoredResult::pipeline() const {
   v1::PipelineResult result;

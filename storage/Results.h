@@ -11,17 +11,6 @@
 
 namespace scevtrack::storage {
 
-/// Gives the loops in packed answers. Called only for answers that are new to the database.
-using Indexer = std::function<v1::ModuleResult(const v1::TaskResult &)>;
-
-/// Stores all the results or none. A result's id is its module's position; a second result for a
-/// module is ignored.
-void recordResults(Database &database, uint32_t runId, std::span<const v1::TaskResult> results,
-                   const Indexer &index);
-
-/// Replaces what these modules cost, and nothing else.
-void replaceCosts(Database &database, uint32_t runId, std::span<const v1::TaskResult> results);
-
 struct StoredResult {
   uint32_t position = 0;
   bool discovered = false;

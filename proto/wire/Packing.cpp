@@ -2,6 +2,7 @@
 
 #include "proto/wire/Bytes.h"
 #include "proto/wire/Error.h"
+#include "proto/wire/Parallel.h"
 #include "scevtrack/v1/packed.pb.h"
 
 namespace scevtrack {
@@ -219,9 +220,9 @@ Module unpack(std::string_view bytes) {
   google::protobuf::Arena arena;
   auto &packed = *google::protobuf::Arena::CreateMessage<v1::PackedModule>(&arena);
   require(packed.ParseFromString(decompress(bytes)));
-  Module module;
-  for (const v1::PackedFunction &function : packed.functions())
-    module.push_back(unpackFunction(function));
+  Module module(packed.functions_size());
+  forEachFunction(module.size(),
+                  [&](size_t i) { module[i] = unpackFunction(packed.functions(i)); });
   return module;
 }
 

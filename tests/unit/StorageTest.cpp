@@ -1,6 +1,7 @@
 #include "proto/wire/Bytes.h"
 #include "proto/wire/Error.h"
 #include "storage/Modules.h"
+#include "storage/Recording.h"
 #include "storage/Results.h"
 #include "storage/Runs.h"
 #include "storage/Schema.h"

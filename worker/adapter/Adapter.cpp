@@ -16,6 +16,15 @@ namespace scevtrack::adapter {
 
 namespace {
 
+/// Every cycle has one. Looking for it is far cheaper than building the dominator tree.
+bool hasBackwardBranch(const Function &function) {
+  SmallPtrSet<const BasicBlock *, 32> earlier;
+  return any_of(function, [&](const BasicBlock &block) {
+    earlier.insert(&block);
+    return any_of(successors(&block), [&](const BasicBlock *to) { return earlier.contains(to); });
+  });
+}
+
 /// Of the function that was answered last.
 void listFocus(const Subject &subject, const answers::Focus &focus, Outcome &outcome) {
   const answers::Function &function = outcome.answers.back();
@@ -86,8 +95,7 @@ std::vector<Function *> Adapter::analyzeModule(Module &module, const answers::Fo
   size_t definitions = 0;
   for (Function &function : module) {
     definitions += !function.isDeclaration();
-    // The entry block cannot be part of a loop.
-    if (function.isDeclaration() || &function.front() == &function.back())
+    if (!hasBackwardBranch(function))
       continue;
     observer.begin("analysing", function.getName());
     DominatorTree dominators(function);

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <oneapi/tbb/parallel_for.h>
+
+namespace scevtrack {
+
+/// Calls `work` with the index of each of a module's functions, on all cores if there are very
+/// many. The calling thread takes on nothing else meanwhile, so it may hold a lock.
+template <class Work> void forEachFunction(size_t count, Work work) {
+  constexpr size_t fewestWorthSharing = 512;
+  if (count >= fewestWorthSharing)
+    return tbb::this_task_arena::isolate([&] { tbb::parallel_for(size_t{0}, count, work); });
+  for (size_t index = 0; index < count; ++index)
+    work(index);
+}
+
+} // namespace scevtrack
