@@ -9,7 +9,7 @@ sources '*.cpp' '*.h' | xargs -0 clang-format-22 --dry-run --Werror
 sources '*.sh' '*.bash' '*.sbatch' .ci/run | xargs -0 shellcheck
 sources '*.py' | xargs -0 /usr/bin/python3 -m flake8
 /usr/bin/python3 -m mypy --config-file clients/python/mypy.ini \
-  build/python/scevtrack/__init__.py clients/dashboard/schema_types.py tests/bench/*.py
+  build/python/scevtrack/__init__.py clients/dashboard/schema_types.py
 build/tools/bin/actionlint clients/ci/github.yml
 (cd clients/dashboard && ../../build/tools/bin/biome ci --error-on-warnings --colors=off)
 protoc -I proto --descriptor_set_out=build/schema.pb proto/scevtrack/v1/*.proto

@@ -50,14 +50,25 @@ void onFatalSignal(int signal, siginfo_t *info, void * /*context*/) {
     pause();
 }
 
-/// Gives the thread a second stack, on which to handle the overflow of its first.
+/// A thread's second stack, on which to handle the overflow of its first.
+class HandlerStack {
+public:
+  HandlerStack() {
+    stack_t own{memory.data(), 0, memory.size()};
+    sigaltstack(&own, &previous);
+  }
+  ~HandlerStack() { sigaltstack(&previous, nullptr); }
+
+private:
+  std::vector<char> memory = std::vector<char>(64 * size_t{1024});
+  stack_t previous{};
+};
+
 void prepareThreadForOverflow() {
-  thread_local std::vector<char> handlerStack;
-  if (!handlerStack.empty())
+  thread_local std::optional<HandlerStack> handlerStack;
+  if (handlerStack)
     return;
-  handlerStack.resize(64 * size_t{1024});
-  stack_t alternate{handlerStack.data(), 0, handlerStack.size()};
-  sigaltstack(&alternate, nullptr);
+  handlerStack.emplace();
 
   pthread_attr_t attributes;
   void *lowest = nullptr;
