@@ -120,21 +120,24 @@ def test_random_kills_lose_nothing(cli, expected, request, tmp_path):
 
 
 def test_a_full_disk_loses_nothing(cli, expected):
-    cli("run", CASES, "--commit", "before")
-    before, failures = stored(cli, "before"), 0
-    for mebibytes in range(1, 100):
+    def run_with_room(kibibytes):
         def limit():
-            resource.setrlimit(resource.RLIMIT_FSIZE, (mebibytes << 20, mebibytes << 20))
+            resource.setrlimit(resource.RLIMIT_FSIZE, (kibibytes << 10, kibibytes << 10))
 
         done = subprocess.run([cli.program, "run", "in", "--commit", "c", *LLVM], env=cli.env,
                               preexec_fn=limit, capture_output=True, text=True)
         assert_whole(cli)
-        if done.returncode == 0:
-            break
-        failures += 1
         assert done.returncode == 3 and "disk" in done.stderr
-    runs = [f"#{run['id']}" for run in cli.json("runs")["runs"][:-1]]
-    assert failures > 1 and len(runs) > 1
+
+    cli("run", CASES, "--commit", "before")
+    before = stored(cli, "before")
+    run_with_room(256)
+    assert len(cli.json("runs")["runs"]) == 1  # That met the upload; the next meet the answers.
+    cli("run", "in", "--commit", "uploaded", "--engine", "native")
+    for kibibytes in 256, 384, 512:
+        run_with_room(kibibytes)
+    runs = [f"#{run['id']}" for run in cli.json("runs")["runs"][:-2]]
+    assert len(runs) == 3
     for run in runs:
         cli("resume", run)
         assert stored(cli, run) == expected
