@@ -13,7 +13,8 @@ cmake --build "$build" --parallel "$(nproc)"
 # A worker's standard error goes nowhere, so reports go to files.
 reports=$build/reports
 rm -rf "$reports" && mkdir "$reports"
-export ASAN_OPTIONS=log_path=$reports/address UBSAN_OPTIONS=log_path=$reports/undefined:print_stacktrace=1
+export ASAN_OPTIONS=log_path=$reports/address:hard_rss_limit_mb=6000
+export UBSAN_OPTIONS=log_path=$reports/undefined:print_stacktrace=1
 status=0
 ctest --test-dir "$build" --output-on-failure --parallel "$(nproc)" --no-tests=error || status=1
 /usr/bin/python3 -m pytest -q --rootdir "$root" "$root/tests/e2e" --build="$build" -m "not unsanitized" "$@" || status=1
