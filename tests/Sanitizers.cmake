@@ -8,3 +8,6 @@ add_compile_definitions(FMT_HEADER_ONLY)
 # AddressSanitizer must own the heap.
 set(MIMALLOC "")
 add_compile_definitions(SCEVTRACK_SANITIZED)
+# A plain opt needs this to load the plugin.
+execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-file-name=libclang_rt.asan-${CMAKE_SYSTEM_PROCESSOR}.so
+                OUTPUT_VARIABLE SANITIZER_RUNTIME OUTPUT_STRIP_TRAILING_WHITESPACE)

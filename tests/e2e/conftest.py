@@ -21,7 +21,7 @@ def pytest_addoption(parser):
 
 
 def pytest_configure(config):
-    config.addinivalue_line("markers", "unsanitized: cannot run under the sanitizers")
+    config.addinivalue_line("markers", "unsanitized: needs valgrind, or links a plain program")
     sys.path.append(str(config.getoption("--build").resolve() / "python"))
     tools = Path(__file__).resolve().parents[2] / "build/tools/bin"
     os.environ["PATH"] += f"{os.pathsep}{tools}"

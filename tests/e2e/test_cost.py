@@ -23,6 +23,7 @@ def counts(modules):
             for path, module in modules.items() for function in module["functions"]}
 
 
+@pytest.mark.unsanitized
 def test_callgrind_counts_repeat_whatever_came_before(cli):
     whole = counts(cli.modules(CASES, *CALLGRIND, "--jobs", "2"))
     part = counts(cli.modules(CASES / "wrong", *CALLGRIND, "--jobs", "1"))
@@ -58,6 +59,7 @@ def test_the_counter_s_code_counts_each_thread_on_a_software_event(cli):
     assert len(seconds) == 2000 and min(seconds) > 1e-6
 
 
+@pytest.mark.unsanitized
 def test_costs_are_not_compared_across_meters_nor_times_across_hosts(cli):
     write("a.ll", TRIPLING)
     for commit, meter in ("t1", "time"), ("t2", "time"), ("c1", "callgrind"), ("c2", "callgrind"):
@@ -75,6 +77,7 @@ def test_costs_are_not_compared_across_meters_nor_times_across_hosts(cli):
     assert cli.json("compare", "c1", "c2")["cost"]["verdict"] == "UNCHANGED"
 
 
+@pytest.mark.unsanitized
 def test_a_program_that_grows_costs_more_and_passes_the_default_gate(cli):
     write("in/lib/same.ll", TRIPLING)
     for commit, size in ("small", 10), ("large", 11):
@@ -139,6 +142,7 @@ def test_an_interrupt_cancels_both_runs_of_a_pair(cli):
     assert [run["state"] for run in cli.json("runs")["runs"]] == ["CANCELLED"] * 2 + ["COMPLETE"]
 
 
+@pytest.mark.unsanitized
 def test_a_pipeline_gives_opt_s_output_and_its_cost_by_pass(cli):
     raw = tool("clang-22", "-O2", "-Xclang", "-disable-llvm-passes", "-c", "-emit-llvm",
                write("sum.c", SUM_C), "-o-")
@@ -168,6 +172,7 @@ def test_a_pipeline_gives_opt_s_output_and_its_cost_by_pass(cli):
     assert "no-such-pass" in cli("analyze", "in", "--pipeline", "no-such-pass", status=2).stderr
 
 
+@pytest.mark.unsanitized
 def test_callgrind_works_through_a_server_and_stays_confined(cli):
     write("a.ll", TRIPLING)
     _, address = cli.serve("--jobs", "0")

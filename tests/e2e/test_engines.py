@@ -94,16 +94,17 @@ def test_a_waiting_worker_does_not_use_a_stale_engine(cli, llvm):
         assert loops(module)[0]["trip_multiple"] == multiple
 
 
-def test_an_assertion_is_recorded_with_its_module_and_function(cli, llvm):
+@pytest.mark.parametrize("meter", [
+    "time", pytest.param("callgrind", marks=pytest.mark.unsanitized)])
+def test_an_assertion_is_recorded_with_its_module_and_function(cli, llvm, meter):
     write("in/good.ll", counting_loop())
     write("in/bad.ll", counting_loop() + counting_loop("thirteen", "13"))
     llvm.build("REJECT_MULTIPLE=13")
-    for meter in "time", "callgrind":
-        cli("run", "in", "--commit", "c", "--engine", "patch", "--meter", meter, "--jobs", "1")
-        stored = cli.modules("c", command="show")
-        assert (stored["good.ll"]["status"], stored["bad.ll"]["status"]) == ("OK", "CRASHED")
-        error = stored["bad.ll"]["error"]
-        assert "analysing @thirteen" in error and "an unlucky trip multiple" in error
+    cli("run", "in", "--commit", "c", "--engine", "patch", "--meter", meter, "--jobs", "1")
+    stored = cli.modules("c", command="show")
+    assert (stored["good.ll"]["status"], stored["bad.ll"]["status"]) == ("OK", "CRASHED")
+    error = stored["bad.ll"]["error"]
+    assert "analysing @thirteen" in error and "an unlucky trip multiple" in error
 
 
 def test_a_failed_verification_names_the_pass_and_the_function(cli, llvm):
@@ -115,6 +116,7 @@ def test_a_failed_verification_names_the_pass_and_the_function(cli, llvm):
     assert "after IndVarSimplifyPass, for @f" in error and "a stale trip count" in error
 
 
+@pytest.mark.unsanitized
 def test_planted_instructions_are_caught_and_can_be_reproduced(cli, llvm):
     write("in/it's here/a.ll", "".join(counting_loop(f"f{i}") for i in range(20)))
 
@@ -139,6 +141,7 @@ def test_planted_instructions_are_caught_and_can_be_reproduced(cli, llvm):
     assert f"{function['function']}: {int(function['new']):,} instructions" in shown
 
 
+@pytest.mark.unsanitized
 def test_what_llvm_keeps_between_modules_raises_no_alarm(cli, llvm):
     for name in "abc":
         write(f"in/{name}.ll", counting_loop(bound="13"))

@@ -32,7 +32,8 @@ add_test(NAME Invalidation.UnderAddressSanitizer
 
 add_test(NAME Plugin.Lit
          COMMAND ${LLVM_TOOLS_BINARY_DIR}/lit -v ${PROJECT_SOURCE_DIR}/tests/lit
-                 -Dbuild=${PROJECT_BINARY_DIR} -Dtools=${LLVM_TOOLS_BINARY_DIR})
+                 -Dbuild=${PROJECT_BINARY_DIR} -Dtools=${LLVM_TOOLS_BINARY_DIR}
+                 -Dpreload=${SANITIZER_RUNTIME})
 
 # Tells the linter how the example compiles. test_library.py builds it, against an installed copy.
 add_library(example OBJECT EXCLUDE_FROM_ALL ${PROJECT_SOURCE_DIR}/examples/check-counts/CheckCounts.cpp)

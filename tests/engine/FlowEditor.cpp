@@ -141,7 +141,7 @@ void Editor::mendFlow(bool deleteUnreachable) {
 /// the addresses that others had.
 void Editor::updateLoops() {
   if (chance(10)) {
-    loops.releaseMemory();
+    loops = LoopInfo();
     loops.analyze(dominators);
     for (const Loop *loop : loops.getLoopsInPreorder())
       evolution.forget({loop->getHeader()});

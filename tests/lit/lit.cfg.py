@@ -13,5 +13,6 @@ config.test_format = lit.formats.ShTest()
 config.test_exec_root = f"{build}/tests/lit"
 config.test_source_root = os.path.dirname(__file__)
 config.environment["PATH"] = os.pathsep.join([params["tools"], os.environ["PATH"]])
+launcher = f"env LD_PRELOAD={params['preload']} " if params.get("preload") else ""
 config.substitutions.append(
-    ("%opt", f"opt -load-pass-plugin={build}/lib/scevtrack-opt.so -disable-output"))
+    ("%opt", f"{launcher}opt -load-pass-plugin={build}/lib/scevtrack-opt.so -disable-output"))
