@@ -78,13 +78,11 @@ Property::Property(const v1::Item &item, Results stored)
 }
 
 void Property::narrow(v1::Options &options) const {
-  if (kind == Kind::Failure)
-    return;
-  uint64_t seed = options.check().seed();
-  options.clear_check();
   if (kind == Kind::Finding) {
+    options.mutable_check()->clear_kinds();
     options.mutable_check()->add_kinds(check);
-    options.mutable_check()->set_seed(seed);
+  } else if (kind != Kind::Failure) {
+    options.clear_check();
   }
 }
 

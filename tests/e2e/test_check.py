@@ -107,7 +107,7 @@ def test_compare_executes_just_the_changed_loops(cli):
 def test_a_finding_reduces_to_a_lit_test(cli, kind):
     case = {"EXECUTION": "unused-twin-phi-lends-nuw", "ORDER": "dead-copy-lends-nuw-to-live-loop"}
     write("it's.ll", (WRONG / f"{case[kind]}.ll").read_text() + TWO_LOOPS)
-    finding = findings(cli.json("check", "it's.ll", *LLVM, status=1), kind)[0]
+    finding = findings(cli.json("check", "it's.ll", *LLVM, "--attempts", "64", status=1), kind)[0]
     test = reduced(cli, finding["command"])
     assert finding["cause"] in test and "; CHECK" in test and "bystander" not in test
 
