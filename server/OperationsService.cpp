@@ -39,8 +39,11 @@ grpc::Status OperationsService::GetActivity(Context *, const v1::ActivityRequest
   return gate.serve([&] {
     gate.describe(*response);
     dispatcher.describe(*response);
-    if (archive)
-      response->set_database_bytes(storage::sizeOf(archive->database));
+    if (!archive)
+      return;
+    response->set_database_bytes(storage::sizeOf(archive->database));
+    response->set_write_seconds(
+        std::chrono::duration<double>(archive->database.timeWriting()).count());
   });
 }
 

@@ -56,16 +56,21 @@ void Database::read(const Work &work) {
   });
 }
 
-void Database::write(const Work &work) {
+void Database::asWriter(const Work &work) {
   std::scoped_lock lock(writer);
-  withConnection([&](SQLite::Database &connection) {
+  auto start = std::chrono::steady_clock::now();
+  withConnection(work);
+  writing += std::chrono::nanoseconds(std::chrono::steady_clock::now() - start).count();
+}
+
+void Database::write(const Work &work) {
+  asWriter([&](SQLite::Database &connection) {
     transact(connection, SQLite::TransactionBehavior::IMMEDIATE, work);
   });
 }
 
 void Database::writeDurably(const Work &work) {
-  std::scoped_lock lock(writer);
-  withConnection([&](SQLite::Database &connection) {
+  asWriter([&](SQLite::Database &connection) {
     connection.exec("PRAGMA synchronous = FULL");
     transact(connection, SQLite::TransactionBehavior::IMMEDIATE, work);
     connection.exec("PRAGMA synchronous = NORMAL");

@@ -4,6 +4,8 @@
 #include <SQLiteCpp/Database.h>
 #include <SQLiteCpp/Statement.h>
 
+#include <atomic>
+#include <chrono>
 #include <filesystem>
 #include <functional>
 #include <memory>
@@ -32,13 +34,18 @@ public:
   /// For statements that cannot be in a transaction.
   void withConnection(const Work &work);
 
+  /// How long this process has spent in writing transactions, of which there is one at a time.
+  std::chrono::nanoseconds timeWriting() const { return std::chrono::nanoseconds(writing); }
   /// Absolute, and without symbolic links.
   const std::filesystem::path &file() const { return path; }
 
 private:
+  void asWriter(const Work &work);
+
   std::filesystem::path path;
   /// Writers of this process queue here rather than poll SQLite's lock.
   std::mutex writer;
+  std::atomic<int64_t> writing = 0;
   std::mutex poolMutex;
   std::vector<std::unique_ptr<SQLite::Database>> idle;
 };

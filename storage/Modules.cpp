@@ -49,7 +49,7 @@ std::vector<PendingModule> pendingModules(Database &database, uint32_t runId) {
       SELECT position, module_id, digest, size, discovered,
              iif(module_id IN (SELECT module_id FROM results WHERE run_id = (SELECT id FROM last) AND status = 'OK'),
                  (SELECT engine_build FROM last), '') AS last_build
-      FROM results JOIN modules ON modules.id = module_id
+      FROM results JOIN modules INDEXED BY module_heads ON modules.id = module_id
       WHERE run_id = ?1 AND status = 'PENDING' ORDER BY size DESC, position)sql");
     for (select.with(runId); select.step();)
       pending.push_back({select["position"].getUInt(), select["module_id"].getInt64(),

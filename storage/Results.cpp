@@ -15,12 +15,12 @@ Spending spendingFrom(const Query &row) {
 
 /// The first parameter is the run.
 std::string selectResults(const char *condition) {
-  return fmt::format(
-      "SELECT results.*, path, functions, loops, exact, constant_max, symbolic_max, "
-      "predicated, bounded, value_count, recurrences FROM results "
-      "JOIN paths ON paths.id = path_id LEFT JOIN answers ON answers.id = answers_id "
-      "WHERE run_id = ? AND {}",
-      condition);
+  return fmt::format("SELECT results.*, path, functions, loops, exact, constant_max, symbolic_max, "
+                     "predicated, bounded, value_count, recurrences FROM results "
+                     "JOIN paths ON paths.id = path_id "
+                     "LEFT JOIN answers INDEXED BY answer_heads ON answers.id = answers_id "
+                     "WHERE run_id = ? AND {}",
+                     condition);
 }
 
 StoredResult resultFrom(const Query &row) {
@@ -189,9 +189,9 @@ std::optional<uint32_t> latestCheckLike(Database &database, uint32_t runId) {
 std::vector<std::string> moduleDigests(Database &database, uint32_t runId) {
   std::vector<std::string> digests;
   database.read([&](SQLite::Database &connection) {
-    Query select(connection,
-                 "SELECT digest FROM results LEFT JOIN modules ON modules.id = module_id "
-                 "WHERE run_id = ? ORDER BY position");
+    Query select(connection, "SELECT digest FROM results LEFT JOIN modules INDEXED BY module_heads "
+                             "ON modules.id = module_id "
+                             "WHERE run_id = ? ORDER BY position");
     for (select.with(runId); select.step();)
       digests.push_back(select["digest"].getString());
   });

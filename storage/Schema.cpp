@@ -55,6 +55,8 @@ CREATE TABLE modules (
   uploaded INTEGER NOT NULL DEFAULT (unixepoch()),
   content  BLOB NOT NULL
 ) STRICT;
+-- The rows of this table and the next are large, so that each costs a page to read.
+CREATE INDEX module_heads ON modules (id, digest, size);
 
 -- All that an engine said about one module. Runs that agree share a row.
 CREATE TABLE answers (
@@ -71,6 +73,8 @@ CREATE TABLE answers (
   recurrences  INTEGER NOT NULL,
   packed       BLOB NOT NULL                -- PackedModule, in a zstd frame
 ) STRICT;
+CREATE INDEX answer_heads ON answers (id, functions, loops, exact, constant_max, symbolic_max,
+                                      predicated, bounded, value_count, recurrences);
 
 -- The loops in answers.packed, for queries. The columns are fields of LoopResult.
 CREATE TABLE loops (
@@ -99,6 +103,7 @@ CREATE TABLE loops (
   ranges_digest      TEXT NOT NULL,
   PRIMARY KEY (answers_id, position)
 ) STRICT, WITHOUT ROWID;
+CREATE INDEX loop_reasons ON loops (answers_id, reason) WHERE reason NOT NULL;
 
 -- One row for each module of each run, from the moment that the run starts.
 CREATE TABLE results (

@@ -1,5 +1,6 @@
 #include "proto/answers/Dag.h"
 
+#include <algorithm>
 #include <array>
 #include <cassert>
 
@@ -64,7 +65,7 @@ NodeId Dag::add(Op op, uint32_t width, std::span<const NodeId> operands, uint8_t
     flags &= ~NW;
   nodes.push_back({op, flags, width, detail, static_cast<uint32_t>(operandPool.size()),
                    static_cast<uint32_t>(operands.size())});
-  operandPool.insert(operandPool.end(), operands.begin(), operands.end());
+  std::ranges::copy(operands, std::back_inserter(operandPool));
   return size() - 1;
 }
 
@@ -73,6 +74,13 @@ NodeId Dag::addConstant(uint32_t width, Words value) {
   auto start = static_cast<uint32_t>(wordPool.size());
   wordPool.insert(wordPool.end(), value.begin(), value.end());
   return add(Op::Constant, width, {}, 0, start);
+}
+
+void Dag::reserve(size_t nodeCount, size_t operands, size_t words, size_t symbolCount) {
+  nodes.reserve(nodeCount);
+  operandPool.reserve(operands);
+  wordPool.reserve(words);
+  symbolTable.reserve(symbolCount);
 }
 
 SymbolId Dag::addSymbol(Symbol symbol) {

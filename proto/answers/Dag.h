@@ -127,6 +127,7 @@ public:
              uint32_t detail = 0);
   NodeId addConstant(uint32_t width, Words value);
   SymbolId addSymbol(Symbol symbol);
+  void reserve(size_t nodeCount, size_t operands, size_t words, size_t symbolCount);
 
   NodeId size() const { return static_cast<NodeId>(nodes.size()); }
   const Node &operator[](NodeId id) const { return nodes[id]; }

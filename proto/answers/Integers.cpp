@@ -39,11 +39,17 @@ bool contains(const Range &outer, const Range &inner) {
     return true;
   if (isFull(inner))
     return false;
-  auto distance = [&](Words from, Words to) {
-    return modulo(asSigned(to) - asSigned(from), outer.width);
+  auto fitsBy = [&](auto distance) {
+    auto room = distance(outer.lower, outer.upper);
+    auto offset = distance(outer.lower, inner.lower);
+    return offset <= room && distance(inner.lower, inner.upper) <= room - offset;
   };
-  return distance(outer.lower, inner.lower) + distance(inner.lower, inner.upper) <=
-         distance(outer.lower, outer.upper);
+  if (outer.width <= 64)
+    return fitsBy([&](Words from, Words to) {
+      return (static_cast<uint64_t>(to[0]) - static_cast<uint64_t>(from[0])) << (64 - outer.width);
+    });
+  return fitsBy(
+      [&](Words from, Words to) { return modulo(asSigned(to) - asSigned(from), outer.width); });
 }
 
 } // namespace scevtrack::answers

@@ -52,7 +52,10 @@ std::string decompress(std::string_view frame) {
   auto size = ZSTD_getFrameContentSize(frame.data(), frame.size());
   if (size <= limits::moduleBytes) {
     std::string bytes(size, '\0');
-    if (ZSTD_decompress(bytes.data(), bytes.size(), frame.data(), frame.size()) == size)
+    thread_local std::unique_ptr<ZSTD_DCtx, decltype(&ZSTD_freeDCtx)> context(ZSTD_createDCtx(),
+                                                                              ZSTD_freeDCtx);
+    if (ZSTD_decompressDCtx(context.get(), bytes.data(), bytes.size(), frame.data(),
+                            frame.size()) == size)
       return bytes;
   }
   throw Error(Error::DataLoss, "a module's answers are damaged or too large");

@@ -82,9 +82,11 @@ void packFunction(const Function &function, v1::PackedFunction &out) {
   out.mutable_range_words()->Add(function.rangeWords.begin(), function.rangeWords.end());
 }
 
+[[noreturn]] void refuse() { throw Error(Error::DataLoss, "a module's answers are damaged"); }
+
 void require(bool condition) {
   if (!condition)
-    throw Error(Error::DataLoss, "a module's answers are damaged");
+    refuse();
 }
 
 /// Reads a column from front to back, never past its end.
@@ -184,6 +186,10 @@ Function unpackFunction(const v1::PackedFunction &in) {
   function.name = in.name();
   function.demangled = in.demangled();
   Dag &dag = function.dag;
+  dag.reserve(in.node_kinds_size(), in.operand_distances_size(), in.constant_words_size(),
+              in.symbol_keys_size());
+  function.loops.reserve(in.loops_size());
+  function.values.reserve(in.value_loops_size());
   unpackSymbols(in, dag);
   unpackNodes(in, dag);
   for (const v1::PackedLoop &loop : in.loops())

@@ -195,6 +195,7 @@ std::vector<FunctionDiff::ValueDiff> FunctionDiff::changedValues(const Match &lo
     return all;
   };
   std::vector<ValueDiff> changed;
+  changed.reserve(after.size());
   for (const Match &match : matchKeys(keys(base, before), keys(next, after))) {
     ValueDiff value{match.base ? before[*match.base] : nullptr,
                     match.next ? after[*match.next] : nullptr,

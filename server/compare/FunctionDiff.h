@@ -5,7 +5,7 @@
 #include "server/compare/Matching.h"
 #include "server/compare/Verdicts.h"
 
-#include <map>
+#include <absl/container/flat_hash_map.h>
 
 namespace scevtrack::server {
 
@@ -52,7 +52,7 @@ private:
   bool sameIr;
   std::vector<Match> loops;
   /// For pairs of nodes of one shape.
-  std::map<std::pair<answers::NodeId, answers::NodeId>, Verdicts> flagVerdicts;
+  absl::flat_hash_map<std::pair<answers::NodeId, answers::NodeId>, Verdicts> flagVerdicts;
 };
 
 } // namespace scevtrack::server

@@ -35,7 +35,7 @@ void Batch::add(Task task) {
   waiting.push_back({std::move(task)});
   ++added;
   ++unfinished;
-  workChanged.notify_all();
+  wakeAll();
 }
 
 void Batch::settle(v1::TaskResult result) {
@@ -47,7 +47,7 @@ void Batch::settle(v1::TaskResult result) {
 void Batch::close() {
   std::scoped_lock lock(mutex);
   closed = true;
-  workChanged.notify_all();
+  wakeAll();
   resultsChanged.notify_all();
   attendanceChanged.notify_all();
 }
@@ -60,7 +60,7 @@ std::vector<v1::TaskResult> Batch::collect(std::chrono::milliseconds linger) {
   if (failure && results.empty())
     throw Error(*failure);
   resultBytes = 0;
-  workChanged.notify_all();
+  wakeAll();
   return std::exchange(results, {});
 }
 
@@ -186,16 +186,18 @@ std::optional<Batch::Task> Batch::take(WorkerId id) {
       break;
     if (std::deque<Entry> *queue = queueFor(worker))
       return handOver(*queue, worker);
-    workChanged.wait(lock);
+    std::shared_ptr(worker.mayTake)->wait(lock);
   }
   return std::nullopt;
 }
 
 void Batch::finish(WorkerId id, v1::TaskResult result) {
   std::scoped_lock lock(mutex);
-  auto entry = workers.at(id).held.extract(result.id());
+  Worker &worker = workers.at(id);
+  auto entry = worker.held.extract(result.id());
   if (!entry)
     return;
+  worker.mayTake->notify_all();
   if (result.status() == v1::NO_BITCODE && entry.mapped().task.discovered)
     result.set_status(v1::SKIPPED);
   deliver(std::move(result));
@@ -203,16 +205,17 @@ void Batch::finish(WorkerId id, v1::TaskResult result) {
 
 void Batch::miss(WorkerId id, uint32_t task) {
   std::scoped_lock lock(mutex);
-  if (Worker &worker = workers.at(id); worker.missed.size() < worker.held.size())
+  Worker &worker = workers.at(id);
+  if (worker.missed.size() < worker.held.size())
     worker.missed.push_back(task);
-  workChanged.notify_all();
+  worker.mayTake->notify_all();
 }
 
 void Batch::dismiss(WorkerId id) {
   std::scoped_lock lock(mutex);
   if (auto worker = workers.find(id); worker != workers.end())
     worker->second.isDismissed = true;
-  workChanged.notify_all();
+  wakeAll();
 }
 
 v1::Activity::Batch Batch::describe() const {
@@ -239,6 +242,7 @@ void Batch::describe(WorkerId id, v1::Activity::Worker &out) const {
 bool Batch::leave(WorkerId id, const std::optional<v1::LastWords> &lastWords) {
   std::scoped_lock lock(mutex);
   Worker worker = std::move(workers.extract(id).mapped());
+  worker.mayTake->notify_all();
   bool timedOut = lastWords && lastWords->status() == v1::TIMED_OUT;
   for (auto &[task, entry] : worker.held) {
     // A crash may come from another module's damage to the heap, and memory is shared. Time is not.
@@ -260,7 +264,7 @@ bool Batch::leave(WorkerId id, const std::optional<v1::LastWords> &lastWords) {
   }
   if (!begun && workers.empty())
     firstAnalyst.reset();
-  workChanged.notify_all();
+  wakeAll();
   attendanceChanged.notify_all();
   return !worker.held.empty();
 }
@@ -269,11 +273,18 @@ void Batch::deliver(v1::TaskResult result) {
   resultBytes += result.answers().size();
   results.push_back(std::move(result));
   --unfinished;
-  workChanged.notify_all();
   if (over() || results.size() == 1 || results.size() >= mostUncollectedResults / 2)
     resultsChanged.notify_all();
-  if (over())
+  if (over()) {
+    wakeAll();
     attendanceChanged.notify_all();
+  }
+}
+
+void Batch::wakeAll() {
+  workChanged.notify_all();
+  for (const auto &[id, worker] : workers)
+    worker.mayTake->notify_all();
 }
 
 Batch::Attendance Batch::attendance(const Attendance &known, std::chrono::milliseconds patience,

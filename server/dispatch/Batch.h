@@ -133,6 +133,8 @@ private:
     std::map<uint32_t, Entry> held;
     std::deque<uint32_t> missed;
     bool isDismissed = false;
+    /// Its own, so that a result wakes one feeder of many. It outlives a worker that leaves.
+    std::shared_ptr<std::condition_variable> mayTake = std::make_shared<std::condition_variable>();
   };
 
   bool over() const { return failure || (closed && unfinished == 0); }
@@ -142,6 +144,7 @@ private:
   std::deque<Entry> *queueFor(const Worker &worker);
   Task handOver(std::deque<Entry> &queue, Worker &worker);
   void deliver(v1::TaskResult result);
+  void wakeAll();
 
   const v1::Options batchOptions;
   const bool isPrivate;

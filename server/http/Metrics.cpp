@@ -7,7 +7,7 @@
 namespace scevtrack::server {
 
 std::string toMetrics(const v1::Activity &activity) {
-  using Samples = std::map<std::string, uint64_t>;
+  using Samples = std::map<std::string, double>;
   std::string text;
   auto family = [&](std::string_view name, const char *help, const char *label,
                     const Samples &samples) {
@@ -17,8 +17,8 @@ std::string toMetrics(const v1::Activity &activity) {
       text += fmt::format("scevtrack_{}{} {}\n", name,
                           label ? fmt::format("{{{}=\"{}\"}}", label, value) : "", number);
   };
-  auto single = [&](const char *name, const char *help, uint64_t number) {
-    family(name, help, nullptr, {{"", number}});
+  auto single = [&](const char *name, const char *help, auto number) {
+    family(name, help, nullptr, {{"", static_cast<double>(number)}});
   };
 
   Samples batches{{"run", 0}, {"other", 0}};
@@ -43,6 +43,8 @@ std::string toMetrics(const v1::Activity &activity) {
   single("workers_lost_total", "Workers that went while they held modules.",
          activity.workers_lost());
   single("database_bytes", "The size of the database.", activity.database_bytes());
+  single("write_seconds_total", "Time in writing to the database, which is serial.",
+         activity.write_seconds());
   return text;
 }
 

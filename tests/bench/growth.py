@@ -9,18 +9,14 @@ import sys
 import tempfile
 from pathlib import Path
 
+from dashboard import Server as Http
 from timing import Usage, measure, serve, write_copies
 
 
-def thread_seconds(pid: int) -> float:
-    """CPU time of the process, with its threads that have ended but without its children."""
+def cpu_seconds(pid: int) -> list[float]:
+    """Of the process, and of its children that have ended."""
     fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
-    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
-
-
-def children_seconds(pid: int) -> float:
-    fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
-    return (int(fields[13]) + int(fields[14])) / os.sysconf("SC_CLK_TCK")
+    return [(int(fields[at]) + int(fields[at + 1])) / os.sysconf("SC_CLK_TCK") for at in (11, 13)]
 
 
 class Bench:
@@ -30,8 +26,8 @@ class Bench:
         self.files = [file for folder in folders for file in Path(folder).rglob("*.bc")]
         self.scratch = scratch
 
-    def run(self, *arguments: str | Path) -> Usage:
-        return measure([self.scevtrack, "run", "--commit", "c", "--engine", "llvm", *arguments])
+    def run(self, *arguments: str | Path, engine: str = "llvm") -> Usage:
+        return measure([self.scevtrack, "run", "--commit", "c", "--engine", engine, *arguments])
 
     def storage(self) -> None:
         database = self.scratch / "storage.db"
@@ -51,26 +47,35 @@ class Bench:
             print(f"{numbers.stop * len(files):6} distinct modules: {usage.seconds:5.1f} s, "
                   f"peak {usage.peak_mebibytes} MiB")
 
-    def server_share(self) -> None:
-        with serve(self.scevtrack, "--db", self.scratch / "served.db") as server:
+    def server_share(self, engine: str) -> None:
+        import scevtrack
+        with (serve(self.scevtrack, "--db", self.scratch / f"{engine}.db") as server,
+              scevtrack.Client(server.address) as client):
+            http = Http(server.dashboard, client.metadata[0][1].split()[-1])
+
+            def totals() -> list[float]:
+                return [http.call("GetActivity", {})[1]["write_seconds"], *cpu_seconds(server.pid)]
+
             for name, runs in ("first", 1), ("second", 1), ("later", 10):
-                own, workers = thread_seconds(server.pid), children_seconds(server.pid)
+                before = totals()
                 for _ in range(runs):
-                    self.run(*self.folders, "--server", server.address)
-                own = (thread_seconds(server.pid) - own) / runs
-                workers = (children_seconds(server.pid) - workers) / runs
-                print(f"A {name} run: {own:.3f} s of CPU in the server, {workers:.2f} s in workers")
+                    self.run(*self.folders, "--server", server.address, engine=engine)
+                serial, own, workers = ((new - old) / runs for old, new in zip(before, totals()))
+                print(f"A {name} run, {engine}: {workers:.2f} s in workers; {own:.3f} s in the "
+                      f"server, {serial:.3f} s of it serial; {workers / serial:.0f} cores")
 
 
 def main() -> None:
     if len(sys.argv) < 3:
         sys.exit(__doc__)
+    sys.path.append(f"{sys.argv[1]}/python")
     with tempfile.TemporaryDirectory() as scratch:
         os.environ["SCEVTRACK_HOME"] = scratch
         bench = Bench(Path(sys.argv[1]), sys.argv[2:], Path(scratch))
         bench.storage()
         bench.size()
-        bench.server_share()
+        for engine in "llvm", "native":
+            bench.server_share(engine)
 
 
 if __name__ == "__main__":

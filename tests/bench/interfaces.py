@@ -23,6 +23,14 @@ OPT = ["opt-22", "-disable-output"]
 COUNTS_ONLY = ["-passes=print<scalar-evolution>", "-scalar-evolution-classify-expressions=0"]
 
 
+def on_one_core(job: Callable[[str], None], engine: str) -> None:
+    """With `--jobs 1` alone, the client and the server work on another core."""
+    cores = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, [min(cores)])
+    job(engine)
+    os.sched_setaffinity(0, cores)
+
+
 class Bench:
     """For one input. The first job of each part is its peer."""
 
@@ -65,13 +73,14 @@ class Bench:
             jobs["one opt a file, counts only"] = partial(
                 self.on_all_cores, [*OPT, *COUNTS_ONLY], 1, self.files)
         jobs["first run, native, one job"] = partial(self.first_run, "native", "--jobs", "1")
+        jobs["first run, native, one core"] = partial(on_one_core, self.first_run, "native")
         for engine in "native", "llvm":
             jobs[f"first run, {engine}"] = partial(self.first_run, engine)
             for which in "second", "third":
                 jobs[f"{which} run, {engine}"] = partial(self.run, engine)
+            jobs[f"later run, {engine}, one job"] = partial(self.run, engine, "--jobs", "1")
             jobs[f"analyze, {engine}"] = partial(
                 self.cli, "analyze", *self.paths, "--engine", engine)
-        jobs["analyze, native, one job"] = partial(self.cli, "analyze", *self.paths, "--jobs", "1")
         yield jobs
         os.environ["SCEVTRACK_HOME"] = str(self.home)
 

@@ -240,6 +240,7 @@ def test_metrics_count_the_work(cli):
     samples = dict(line.split() for line in text.splitlines() if not line.startswith("#"))
     assert samples['scevtrack_modules_total{status="OK"}'] == str(modules)
     assert int(samples["scevtrack_database_bytes"]) > 0
+    assert float(samples["scevtrack_write_seconds_total"]) > 0
 
 
 def test_a_database_of_format_1_opens_whole(cli):

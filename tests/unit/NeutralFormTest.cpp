@@ -104,13 +104,25 @@ TEST(Ranges, ContainmentIsExactAtFourBits) {
       sets.push_back(
           {{lower, ((lower + size + 8) & 15) - 8}, members |= 1U << ((lower + size - 1) & 15)});
   }
-  auto range = [](const Set &set) {
-    return Range{4, Words(set.bounds).first(1), Words(set.bounds).last(1)};
+  // A wider range has the four bits at its top.
+  auto wordsOf = [](const Set &set, uint32_t width) {
+    std::vector<int64_t> words;
+    for (int64_t bound : set.bounds) {
+      words.insert(words.end(), wordCount(width), set.members == 0xffff ? -1 : 0);
+      words.back() |= bound << ((width - 4) % 64);
+    }
+    return words;
   };
-  for (const Set &outer : sets)
-    for (const Set &inner : sets)
-      ASSERT_EQ(contains(range(outer), range(inner)), (inner.members & ~outer.members) == 0)
-          << printRange(range(outer)) << ' ' << printRange(range(inner));
+  for (uint32_t width : {4, 64, 128}) {
+    auto range = [&](Words words) {
+      return Range{width, words.first(wordCount(width)), words.last(wordCount(width))};
+    };
+    for (const Set &outer : sets)
+      for (const Set &inner : sets)
+        ASSERT_EQ(contains(range(wordsOf(outer, width)), range(wordsOf(inner, width))),
+                  (inner.members & ~outer.members) == 0)
+            << width << " bits: " << outer.members << ' ' << inner.members;
+  }
 }
 
 TEST(Packing, RoundTripsAndSurvivesDamage) {

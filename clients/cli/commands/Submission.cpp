@@ -85,7 +85,7 @@ void noteIfUnattended(Client &client, const v1::Run &run) {
   v1::Activity activity;
   client.operations()->GetActivity(client.newContext().get(), {}, &activity);
   for (const v1::Activity::Batch &batch : activity.batches())
-    if (batch.run() == run.id() && batch.workers() == 0)
+    if (batch.run() == run.id() && batch.workers() == 0 && batch.modules_waiting() > 0)
       printNote(
           fmt::format("run {} is waiting for a worker with the engine '{}'{}{} and the meter '{}'",
                       idOf(run), batch.engine(), batch.engine_build().empty() ? "" : " in build ",
