@@ -21,7 +21,12 @@ Claim::Claim(const Database &database, uint32_t runId)
   offset = static_cast<off_t>((file.st_ino % std::numeric_limits<int32_t>::max()) << 32 | runId);
 }
 
-Claim::~Claim() { close(folder); }
+// Closing alone would leave the lock with a child that is being started, and has the descriptor.
+Claim::~Claim() {
+  struct flock lock{F_UNLCK, SEEK_SET, offset, 1, 0};
+  fcntl(folder, F_OFD_SETLK, &lock);
+  close(folder);
+}
 
 bool Claim::hasRival() const {
   struct flock lock{F_WRLCK, SEEK_SET, offset, 1, 0};

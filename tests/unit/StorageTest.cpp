@@ -1,5 +1,6 @@
 #include "proto/wire/Bytes.h"
 #include "proto/wire/Error.h"
+#include "storage/Claim.h"
 #include "storage/Modules.h"
 #include "storage/Recording.h"
 #include "storage/Results.h"
@@ -8,8 +9,10 @@
 #include "storage/Upkeep.h"
 
 #include <gtest/gtest.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
+#include <csignal>
 #include <random>
 #include <set>
 
@@ -109,6 +112,20 @@ TEST_F(StorageTest, RandomRunsAndDeletionsMatchAMap) {
     ASSERT_EQ(rowsOf("answers"), distinct.size());
     ASSERT_EQ(rowsOf("pragma_foreign_key_check"), 0U);
   }
+}
+
+TEST_F(StorageTest, AClaimEndsEvenIfAChildHasItsDescriptor) {
+  std::shared_ptr<Claim> claim = Claim::take(database, 1);
+  pid_t child = fork();
+  ASSERT_GE(child, 0);
+  if (child == 0)
+    _exit(pause());
+  EXPECT_FALSE(Claim::take(database, 1));
+  EXPECT_TRUE(Claim::isTaken(database, 1));
+  claim.reset();
+  EXPECT_FALSE(Claim::isTaken(database, 1));
+  kill(child, SIGKILL);
+  waitpid(child, nullptr, 0);
 }
 
 TEST_F(StorageTest, AMigrationKeepsTheDataOrChangesNothing) {
