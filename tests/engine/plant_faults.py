@@ -23,7 +23,7 @@ FAULTS = [
     ("facts/Behaviour.cpp", "interacts |= mayInteract(instruction)",
      "interacts &= mayInteract(instruction)"),
     ("facts/Travel.cpp", "rankOf(high, sign).ule(~up)", "rankOf(high, sign).ule(-up)"),
-    ("counts/rules/Ordered.cpp", "(inclusive ? 0 : 1)", "1"),
+    ("counts/rules/Ordered.cpp", "last(bounds) - (inclusive ? 0 : 1)", "last(bounds) - 1"),
     ("counts/rules/ClearedBits.cpp", "(test.left.expr != x)", "1"),
     ("counts/rules/Growing.cpp", "(order.sign == Sign::Signed ? Nsw : Nuw)", "(Nsw | Nuw)"),
     ("counts/rules/StripMined.cpp", "APInt::Rounding::UP", "APInt::Rounding::DOWN"),
