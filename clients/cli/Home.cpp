@@ -31,7 +31,7 @@ std::string clientToken(const Arguments &arguments) {
   // The default file is this machine's own server's, and no other machine may see its tokens.
   if (arguments.tokenFile.empty() && (!isLocal(arguments.server) || !exists(tokenPath(arguments))))
     return "";
-  return firstTokenIn(host::readFile(tokenPath(arguments)), tokenPath(arguments));
+  return firstTokenIn(host::readText(tokenPath(arguments)), tokenPath(arguments));
 }
 
 } // namespace

@@ -21,7 +21,7 @@ bool isWord(const std::string &text) {
 }
 
 std::vector<std::string> linesOf(std::string_view text) {
-  return absl::StrSplit(absl::StripPrefix(std::string(text), "\xEF\xBB\xBF"), '\n');
+  return absl::StrSplit(std::string(text), '\n');
 }
 
 std::vector<std::string> wordsOf(const std::string &line) {
@@ -42,7 +42,7 @@ void edit(const fs::path &given, const std::function<void(std::vector<std::strin
   std::vector<std::string> lines;
   if (exists(file)) {
     readTokens(file);
-    lines = linesOf(host::readFile(file));
+    lines = linesOf(host::readText(file));
     if (lines.back().empty())
       lines.pop_back();
   }
@@ -84,7 +84,7 @@ std::vector<Token> parseTokens(std::string_view text, const std::string &source)
 }
 
 std::vector<Token> readTokens(const fs::path &file) {
-  std::string text = host::readFile(file);
+  std::string text = host::readText(file);
   if ((fs::status(file).permissions() & fs::perms::others_all) != fs::perms::none)
     throw Error(Error::InvalidArgument,
                 "any user can read the tokens in {}; delete the file and make new ones",

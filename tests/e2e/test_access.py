@@ -174,3 +174,11 @@ def test_a_team_works_over_tls_and_no_token_shows(cli, tokens, tls):
     assert not any(token in output + log + command_line for token in tokens.values())
     events = [record["event"] for record in map(json.loads, log.splitlines())]
     assert {"started", "run_started", "run_ended", "call_refused", "stopped"} <= set(events)
+
+
+def test_a_token_can_come_through_a_pipe(cli):
+    _, address = cli.serve()
+    token = (cli.home / "token").read_bytes()
+    reach = ["--server", address, "--token-file", "/dev/stdin"]
+    cli("run", CASES, "--commit", "c", *reach, stdin=b"\xef\xbb\xbf" + token)
+    assert "no token" in cli("runs", *reach, status=2).stderr

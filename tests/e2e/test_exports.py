@@ -64,6 +64,13 @@ def test_a_damaged_export_imports_nothing(cli, loss):
     assert Path("a.run").read_bytes() == whole and not list(Path().glob("*.part"))
 
 
+@pytest.mark.parametrize("command", ["export a -o", "report a --html", "compare a b --html",
+                                     "reduce b two/count.ll -o"])
+def test_no_output_overwrites_a_database(cli, loss, command):
+    assert "is a database" in cli(*command.split(), cli.home / "scevtrack.db", status=2).stderr
+    assert len(cli.json("runs")["runs"]) == 2
+
+
 def test_csv_has_a_row_for_each_loop_or_change(cli, loss):
     rows = rows_of(cli("export", "a", "--format", "csv").stdout)
     assert [(row["path"], row["function"], row["constant_max"]) for row in rows] == [

@@ -41,7 +41,7 @@ def commit(name):
 
 
 def write_database(*entries):
-    write("build/compile_commands.json", json.dumps(
+    write("build/compile_commands.json", "\ufeff" + json.dumps(
         [{"directory": str(Path("build").resolve()), **entry} for entry in entries]))
 
 

@@ -2,6 +2,7 @@
 
 #include "proto/wire/Error.h"
 
+#include <absl/strings/strip.h>
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -40,8 +41,8 @@ std::string Descriptor::contents() const {
   // With room to spare, the end shows without a second buffer.
   std::string all(status.st_size + 256, '\0');
   size_t size = 0;
-  for (ssize_t got = 0; (got = pread(descriptor, all.data() + size, all.size() - size,
-                                     static_cast<off_t>(size))) > 0;) {
+  lseek(descriptor, 0, SEEK_SET);
+  for (ssize_t got = 0; (got = read(descriptor, all.data() + size, all.size() - size)) > 0;) {
     size += got;
     if (size == all.size())
       all.resize(2 * size);
@@ -79,6 +80,10 @@ void Replacement::commit() {
 
 std::string readFile(const fs::path &path) {
   return Descriptor(open(path.c_str(), O_RDONLY | O_CLOEXEC), path).contents();
+}
+
+std::string readText(const fs::path &path) {
+  return std::string(absl::StripPrefix(readFile(path), "\xEF\xBB\xBF"));
 }
 
 void writeFile(const fs::path &path, std::string_view content) {

@@ -16,7 +16,7 @@ public:
   ~Descriptor();
 
   int get() const { return descriptor; }
-  /// All of it, wherever its position is.
+  /// All of a file, wherever its position is, or what is left in a pipe.
   std::string contents() const;
 
 private:
@@ -42,6 +42,8 @@ private:
 
 // These throw FailedPrecondition.
 std::string readFile(const std::filesystem::path &path);
+/// Without a byte-order mark.
+std::string readText(const std::filesystem::path &path);
 void writeFile(const std::filesystem::path &path, std::string_view content);
 /// Only its owner may enter a folder that this creates.
 void makePrivateFolder(const std::filesystem::path &folder);

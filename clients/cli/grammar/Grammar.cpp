@@ -4,6 +4,8 @@
 #include "proto/wire/Limits.h"
 #include "worker/host/Engines.h"
 
+#include <fstream>
+#include <iomanip>
 #include <ranges>
 
 namespace scevtrack::cli {
@@ -44,6 +46,16 @@ CLI::App &Grammar::addCommand(const char *name, Command action, const char *summ
 CLI::Option *Grammar::addList(CLI::App &sub, const char *name, std::vector<std::string> &target,
                               const char *help) {
   return addText(sub, name, target, help, "VERDICT")->delimiter(',')->allow_extra_args(false);
+}
+
+/// Taking it for --db must not cost the database.
+void Grammar::addOutput(CLI::App &sub, const char *name, std::string &target, const char *help) {
+  sub.add_option(name, target, help)->type_name("FILE")->check([](const std::string &file) {
+    std::string magic;
+    if (std::error_code none; std::filesystem::is_regular_file(file, none))
+      std::ifstream(file) >> std::setw(6) >> magic;
+    return magic == "SQLite" ? file + " is a database, which this would overwrite" : "";
+  });
 }
 
 void Grammar::addDatabase(CLI::App &sub) {

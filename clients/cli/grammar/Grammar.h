@@ -32,6 +32,7 @@ private:
                        CLI::App *group = nullptr);
   static CLI::Option *addList(CLI::App &sub, const char *name, std::vector<std::string> &target,
                               const char *help);
+  static void addOutput(CLI::App &sub, const char *name, std::string &target, const char *help);
   void addDatabase(CLI::App &sub);
   CLI::Option *addServer(CLI::App &sub);
   void addTokenFile(CLI::App &sub);

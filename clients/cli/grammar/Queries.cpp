@@ -12,8 +12,7 @@ std::string withoutLastSlash(const std::string &folder) {
 } // namespace
 
 void Grammar::addHtml(CLI::App &sub) {
-  sub.add_option("--html", arguments.html, "Also write the dashboard's views of this, as one file")
-      ->type_name("FILE");
+  addOutput(sub, "--html", arguments.html, "Also write the dashboard's views of this, as one file");
 }
 
 void Grammar::addComparisonOptions(CLI::App &sub) {
@@ -152,8 +151,7 @@ void Grammar::defineTransfer() {
       addCommand("export", exportRun, "Write a run to one file, or its figures for another tool",
                  "export main -o main.run");
   addRunNames(exporting, "RUN", 1);
-  exporting.add_option("-o,--output", arguments.output, "The file (default: standard output)")
-      ->type_name("FILE");
+  addOutput(exporting, "-o,--output", arguments.output, "The file (default: standard output)");
   exporting
       .add_option("--format", arguments.format, "run (default), csv, lnt, bencher or bencher-v1")
       ->type_name("FORMAT")

@@ -100,8 +100,7 @@ void Grammar::defineReduce() {
       ->needs("--base");
   addText(sub, "--cause", *item.mutable_cause(), "The finding has this cause", "TEXT")
       ->excludes("--base");
-  sub.add_option("-o,--output", arguments.output, "The test (default: standard output)")
-      ->type_name("FILE");
+  addOutput(sub, "-o,--output", arguments.output, "The test (default: standard output)");
   sub.add_option("--llvm-tools", arguments.llvmTools,
                  "The folder with opt and llvm-reduce (default: the engine's)")
       ->type_name("DIR");

@@ -68,7 +68,7 @@ std::span<const std::string> withoutLaunchers(const Compilation &compilation) {
 
 std::vector<Compilation> readCompileCommands(const fs::path &file) {
   google::protobuf::ListValue entries;
-  if (!google::protobuf::util::JsonStringToMessage(host::readFile(file), &entries).ok())
+  if (!google::protobuf::util::JsonStringToMessage(host::readText(file), &entries).ok())
     throw Error(Error::InvalidArgument, "{} is not a JSON array", file.string());
   std::vector<Compilation> compilations;
   for (const google::protobuf::Value &entry : entries.values()) {
