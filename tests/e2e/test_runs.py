@@ -153,3 +153,13 @@ def test_a_terminal_gets_a_progress_bar(cli):
     subprocess.run([cli.program, "run", "slow.ll", "--commit", "c", "--engine", "llvm",
                     "--timeout", "0.5"], env=cli.env, stdout=subprocess.DEVNULL, stderr=theirs)
     assert b"\rAnalysing [" in os.read(ours, 10_000)
+
+
+def test_deleting_takes_only_the_runs_that_were_named(cli):
+    write("a.ll", counting_loop())
+    for _ in range(2):
+        cli("run", "a.ll", "--commit", "c")
+    cli("delete", "c", "mistyped", status=2)
+    cli("delete", "", status=2)
+    cli("delete", "#2", "c", "c")
+    assert [run["id"] for run in cli.json("runs")["runs"]] == [1]

@@ -7,6 +7,8 @@
 
 #include <unistd.h>
 
+#include <set>
+
 namespace scevtrack::cli {
 
 ExitStatus listRuns(const Arguments &arguments) {
@@ -80,9 +82,17 @@ ExitStatus extract(const Arguments &arguments) {
 
 ExitStatus deleteRuns(const Arguments &arguments) {
   Client client(arguments, Client::Storage::Existing);
+  // Once a run is gone, its name may mean an older one.
+  std::set<std::string> ids;
+  v1::RunRequest request;
   for (const std::string &name : arguments.runs) {
-    v1::RunRequest request;
+    if (name.empty()) // It would mean the latest run.
+      throw Error(Error::InvalidArgument, "name the run to delete");
     request.set_run(name);
+    ids.insert(idOf(client.call(&Client::Stub::GetRun, request)));
+  }
+  for (const std::string &id : ids) {
+    request.set_run(id);
     v1::Run deleted = client.call(&Client::Stub::DeleteRun, request);
     if (arguments.json)
       printJson(deleted);
