@@ -9,10 +9,11 @@ namespace scevtrack::server {
 
 struct Archive {
   Archive(const std::filesystem::path &path, Dispatcher &dispatcher)
-      : database(path), comparer(database), historian(database, comparer),
+      : database(path), reader(database), comparer(reader), historian(reader, comparer),
         runner(database, dispatcher, [this](const v1::Run &run) { historian.record(run); }) {}
 
   storage::Database database;
+  AnswerReader reader;
   Comparer comparer;
   Historian historian;
   Runner runner;

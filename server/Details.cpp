@@ -3,7 +3,6 @@
 #include "proto/wire/Bytes.h"
 #include "proto/wire/Commands.h"
 #include "proto/wire/Error.h"
-#include "proto/wire/Packing.h"
 #include "server/Report.h"
 #include "server/compare/ModuleDiff.h"
 
@@ -16,13 +15,13 @@ constexpr size_t valuesShown = 200;
 
 /// One function in one run. It has no loops if the run lacks it.
 struct Version {
-  Version(storage::Database &database, const v1::Run &run, const v1::LoopRequest &request)
-      : run(run), result(storage::findResult(database, run.id(), request.path())
+  Version(AnswerReader &reader, const v1::Run &run, const v1::LoopRequest &request)
+      : run(run), result(storage::findResult(reader.database, run.id(), request.path())
                              .value_or(storage::StoredResult())) {
-    if (result.answersId != 0)
-      for (answers::Function &each : unpack(storage::packedAnswers(database, result.answersId)))
-        if (function.loops.empty() && toUtf8(each.name) == request.function())
-          function = std::move(each);
+    SharedModule module = reader.read(result);
+    for (const answers::Function &each : *module)
+      if (function.loops.empty() && toUtf8(each.name) == request.function())
+        function = each;
   }
 
   v1::LoopDetail::Answer answerFor(const FunctionView &view, std::optional<size_t> loop) const {
@@ -75,10 +74,10 @@ v1::LoopDetail::Answer answerOf(const Version &other, const Version &own, size_t
 
 } // namespace
 
-v1::LoopDetail describeLoop(storage::Database &database, const Catalog &catalog,
+v1::LoopDetail describeLoop(AnswerReader &reader, const Catalog &catalog,
                             const v1::LoopRequest &request, const v1::Run &run,
                             const std::optional<v1::Run> &base) {
-  Version own(database, run, request);
+  Version own(reader, run, request);
   size_t loop = findLoop(own, request);
   v1::LoopDetail detail;
   detail.set_path(request.path());
@@ -92,10 +91,10 @@ v1::LoopDetail describeLoop(storage::Database &database, const Catalog &catalog,
         reduceUnknownLoop("", run, request.path(), request.function(), first.loop().header()));
 
   if (base && base->id() != run.id())
-    *detail.add_answers() = answerOf(Version(database, *base, request), own, loop);
+    *detail.add_answers() = answerOf(Version(reader, *base, request), own, loop);
   for (const v1::Run *rival : catalog.rivalsOf(run))
     if (!base || rival->id() != base->id())
-      *detail.add_answers() = answerOf(Version(database, *rival, request), own, loop);
+      *detail.add_answers() = answerOf(Version(reader, *rival, request), own, loop);
   return detail;
 }
 

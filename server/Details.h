@@ -7,7 +7,7 @@
 namespace scevtrack::server {
 
 /// `run` and `base` are those that the request names.
-v1::LoopDetail describeLoop(storage::Database &database, const Catalog &catalog,
+v1::LoopDetail describeLoop(AnswerReader &reader, const Catalog &catalog,
                             const v1::LoopRequest &request, const v1::Run &run,
                             const std::optional<v1::Run> &base);
 

@@ -199,7 +199,7 @@ grpc::Status TrackerService::GetLoop(Context *, const v1::LoopRequest *request,
     std::optional<v1::Run> base;
     if (!request->base().empty())
       base = stored.runner.findComplete(request->base());
-    *response = describeLoop(stored.database, *stored.historian.catalog(), *request,
+    *response = describeLoop(stored.reader, *stored.historian.catalog(), *request,
                              stored.runner.findComplete(request->run()), base);
   });
 }

@@ -129,7 +129,10 @@ std::vector<Property::Candidate> Property::candidatesIn(Results results) const {
 }
 
 void Property::addChanges(Results results, std::vector<Candidate> &candidates) const {
-  ModuleDiff module(unpack(results[1].answers()), unpack(results[0].answers()), /*sameIr=*/true);
+  auto answersOf = [](const v1::TaskResult &result) {
+    return std::make_shared<const answers::Module>(unpack(result.answers()));
+  };
+  ModuleDiff module(answersOf(results[1]), answersOf(results[0]), /*sameIr=*/true);
   for (size_t index = 0; index < module.size(); ++index) {
     FunctionDiff function = module.function(index);
     for (size_t loop = 0; loop < function.size(); ++loop) {

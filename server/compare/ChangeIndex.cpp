@@ -5,6 +5,7 @@
 
 #include <oneapi/tbb/parallel_for.h>
 #include <oneapi/tbb/parallel_for_each.h>
+#include <oneapi/tbb/parallel_invoke.h>
 
 namespace scevtrack::server {
 namespace {
@@ -79,7 +80,7 @@ uint64_t keyOf(const FunctionView &view, std::optional<size_t> loop) {
 
 } // namespace
 
-ChangeIndex::ChangeIndex(DiffReader &reader, const v1::Run &base, const v1::Run &next,
+ChangeIndex::ChangeIndex(AnswerReader &reader, const v1::Run &base, const v1::Run &next,
                          Depths depths, Detail detail)
     : reader(reader), samePreparation(preparedAlike(base, next)), projectDepths(depths) {
   requireComparable(base, next);
@@ -103,8 +104,12 @@ ChangeIndex::ChangeIndex(DiffReader &reader, const v1::Run &base, const v1::Run 
   *whole.mutable_cost() = judgeCost(reader.database, base, next, measured, depths, detail);
 }
 
-std::shared_ptr<const ModuleDiff> ChangeIndex::diffOf(const ModulePair &pair) const {
-  return reader.read(pair, samePreparation && !pair.edited());
+ModuleDiff ChangeIndex::diffOf(const ModulePair &pair) const {
+  SharedModule base;
+  SharedModule next;
+  tbb::parallel_invoke([&] { base = reader.read(pair.base); },
+                       [&] { next = reader.read(pair.next); });
+  return {std::move(base), std::move(next), samePreparation && !pair.edited()};
 }
 
 void ChangeIndex::countLoops(uint32_t compared, uint32_t unchanged) {
@@ -126,11 +131,11 @@ ChangeIndex::Judgement ChangeIndex::judgeModule(uint32_t index) {
     add(0, 0, verdicts);
     return judgement;
   }
-  auto diff = diffOf(pair);
-  pair.functions = diff->matches();
-  names.resize(diff->size());
-  for (uint32_t function = 0; function < diff->size(); ++function) {
-    FunctionDiff loops = diff->function(function);
+  ModuleDiff diff = diffOf(pair);
+  pair.functions = diff.matches();
+  names.resize(diff.size());
+  for (uint32_t function = 0; function < diff.size(); ++function) {
+    FunctionDiff loops = diff.function(function);
     size_t earlier = judgement.changes.size();
     for (uint32_t loop = 0; loop < loops.size(); ++loop) {
       judgement.compared += loops.isOnBothSides(loop);
@@ -194,12 +199,12 @@ void ChangeIndex::describeModule(const ModulePair &pair, std::span<const Entry *
       *described[members[0]].mutable_new_module() = outlineOf(pair.next);
     return;
   }
-  auto diff = diffOf(pair);
+  ModuleDiff diff = diffOf(pair);
   std::map<uint32_t, std::vector<size_t>> byFunction;
   for (size_t i : members)
     byFunction[page[i]->function].push_back(i);
   for (const auto &[function, indices] : byFunction) {
-    FunctionDiff loops = diff->function(function);
+    FunctionDiff loops = diff.function(function);
     for (size_t i : indices)
       loops.describe(page[i]->loop, maxValues, described[i]);
   }

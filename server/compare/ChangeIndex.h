@@ -2,7 +2,7 @@
 #pragma once
 
 #include "server/compare/Cost.h"
-#include "server/compare/DiffReader.h"
+#include "server/compare/ModuleDiff.h"
 
 namespace scevtrack::server {
 
@@ -26,7 +26,7 @@ public:
   };
 
   /// Throws if the runs cannot be compared.
-  ChangeIndex(DiffReader &reader, const v1::Run &base, const v1::Run &next, Depths depths,
+  ChangeIndex(AnswerReader &reader, const v1::Run &base, const v1::Run &next, Depths depths,
               Detail detail);
 
   /// The runs, the summary, the cost and the counts of loops.
@@ -57,7 +57,7 @@ private:
     uint32_t unchanged = 0;
   };
 
-  std::shared_ptr<const ModuleDiff> diffOf(const ModulePair &pair) const;
+  ModuleDiff diffOf(const ModulePair &pair) const;
   Judgement judgeModule(uint32_t index);
   void judgeModules();
   void countLoops(uint32_t compared, uint32_t unchanged);
@@ -65,7 +65,7 @@ private:
                       std::span<const size_t> members, size_t maxValues,
                       std::span<v1::Change> described) const;
 
-  DiffReader &reader;
+  AnswerReader &reader;
   bool samePreparation;
   Depths projectDepths;
   v1::Comparison whole;

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "scevtrack/v1/api.pb.h"
-#include "server/compare/DiffReader.h"
+#include "server/compare/ModuleDiff.h"
 
 #include <list>
 
@@ -16,7 +16,7 @@ class ChangeIndex;
 /// Thread-safe.
 class Comparer {
 public:
-  explicit Comparer(storage::Database &database) : reader(database) {}
+  explicit Comparer(AnswerReader &reader) : reader(reader) {}
 
   v1::Comparison compare(const v1::Run &base, const v1::Run &next,
                          const v1::CompareRequest &request);
@@ -28,7 +28,7 @@ private:
   std::shared_ptr<const ChangeIndex> indexFor(const v1::Run &base, const v1::Run &next,
                                               unsigned projectDepth);
 
-  DiffReader reader;
+  AnswerReader &reader;
   std::mutex mutex;
   /// The latest first. Complete runs never change and their ids are never reused.
   std::list<std::shared_ptr<const ChangeIndex>> recent;

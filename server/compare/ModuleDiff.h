@@ -2,8 +2,8 @@
 #pragma once
 
 #include "proto/wire/Statuses.h"
+#include "server/AnswerReader.h"
 #include "server/compare/FunctionDiff.h"
-#include "storage/Results.h"
 
 namespace scevtrack::server {
 
@@ -50,9 +50,9 @@ inline bool preparedAlike(const v1::Run &base, const v1::Run &next) {
 /// The answers of a module that both runs analysed, function by function.
 class ModuleDiff {
 public:
-  ModuleDiff(answers::Module baseAnswers, answers::Module nextAnswers, bool sameIr)
+  ModuleDiff(SharedModule baseAnswers, SharedModule nextAnswers, bool sameIr)
       : base(std::move(baseAnswers)), next(std::move(nextAnswers)), sameIr(sameIr),
-        functions(matchFunctions(base, next)) {}
+        functions(matchFunctions(*base, *next)) {}
 
   /// The number of functions on either side.
   size_t size() const { return functions.size(); }
@@ -60,13 +60,13 @@ public:
   /// The result must not outlive this object.
   FunctionDiff function(size_t index) const {
     const Match &match = functions[index];
-    return {match.base ? base[*match.base] : absent, match.next ? next[*match.next] : absent,
+    return {match.base ? (*base)[*match.base] : absent, match.next ? (*next)[*match.next] : absent,
             sameIr};
   }
 
 private:
-  answers::Module base;
-  answers::Module next;
+  SharedModule base;
+  SharedModule next;
   answers::Function absent;
   bool sameIr;
   std::vector<Match> functions;

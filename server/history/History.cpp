@@ -88,7 +88,7 @@ v1::History Historian::history(const v1::HistoryRequest &request,
     std::vector<const v1::Run *> chain;
     for (const Lineage::Link &link : page)
       chain.push_back(link.run);
-    followLoops(database, chain, request, history);
+    followLoops(reader, chain, request, history);
     return history;
   }
   for (v1::Point &point : pointsOf(page, request.project()))

@@ -10,8 +10,8 @@ namespace scevtrack::server {
 /// Thread-safe.
 class Historian {
 public:
-  Historian(storage::Database &database, Comparer &comparer)
-      : database(database), comparer(comparer) {}
+  Historian(AnswerReader &reader, Comparer &comparer)
+      : database(reader.database), reader(reader), comparer(comparer) {}
 
   /// `tip` is the run that the request names, if it names one.
   v1::History history(const v1::HistoryRequest &request, const std::optional<v1::Run> &tip);
@@ -31,6 +31,7 @@ private:
   storage::Points workOut(const v1::Run &run, const v1::Run *base);
 
   storage::Database &database;
+  AnswerReader &reader;
   Comparer &comparer;
   std::mutex mutex;
   std::string revision;

@@ -2,7 +2,6 @@
 
 #include "proto/wire/Bytes.h"
 #include "proto/wire/Error.h"
-#include "proto/wire/Packing.h"
 #include "server/compare/ModuleDiff.h"
 
 namespace scevtrack::server {
@@ -23,19 +22,20 @@ Verdicts verdictsOnValues() {
 /// Walks back through one module's answers, and keeps track of some of its loops.
 class Trail {
 public:
-  Trail(storage::Database &database, const v1::Run &start, const std::string &path, bool withValues)
-      : database(database), withValues(withValues), run(&start),
-        result(storage::findResult(database, start.id(), path).value_or(storage::StoredResult())),
-        module(unpack(storage::packedAnswers(database, result.answersId))) {}
+  Trail(AnswerReader &reader, const v1::Run &start, const std::string &path, bool withValues)
+      : reader(reader), withValues(withValues), run(&start),
+        result(storage::findResult(reader.database, start.id(), path)
+                   .value_or(storage::StoredResult())),
+        module(reader.read(result)) {}
 
   /// `position` counts all loops of the module.
   void follow(size_t position, v1::LoopHistory &history) {
     size_t function = 0;
-    for (; position >= module.at(function).loops.size(); ++function)
-      position -= module[function].loops.size();
+    for (; position >= module->at(function).loops.size(); ++function)
+      position -= (*module)[function].loops.size();
     history.set_path(result.module.path());
-    history.set_function(toUtf8(module[function].name));
-    *history.mutable_loop() = FunctionView(module[function]).presentLoop(position);
+    history.set_function(toUtf8((*module)[function].name));
+    *history.mutable_loop() = FunctionView((*module)[function]).presentLoop(position);
     *history.mutable_since() = *run;
     followed.push_back({function, position, &history});
   }
@@ -46,13 +46,12 @@ public:
     if (before && before->module.status() != v1::OK)
       return true;
     if (!before || before->answersId != result.answersId) {
-      answers::Module earlier =
-          before ? unpack(storage::packedAnswers(database, before->answersId)) : answers::Module();
+      SharedModule earlier = reader.read(before.value_or(storage::StoredResult()));
       bool sameIr = before && before->moduleId == result.moduleId && preparedAlike(older, *run);
-      std::vector<Match> functions = matchFunctions(earlier, module);
+      std::vector<Match> functions = matchFunctions(*earlier, *module);
       std::vector<Followed> remaining;
       for (Followed loop : followed)
-        if (carryBack(loop, earlier, functions, sameIr))
+        if (carryBack(loop, *earlier, functions, sameIr))
           remaining.push_back(loop);
       followed = std::move(remaining);
       module = std::move(earlier);
@@ -79,7 +78,7 @@ private:
     std::optional<size_t> function = functions[place.function].base;
     const answers::Function absent;
     const answers::Function &before = function ? earlier[*function] : absent;
-    FunctionDiff diff(before, module[place.function], sameIr);
+    FunctionDiff diff(before, (*module)[place.function], sameIr);
     Verdicts verdicts = diff.judge(place.loop);
     if (!withValues)
       verdicts = verdicts.without(verdictsOnValues());
@@ -94,28 +93,28 @@ private:
       if (!withValues)
         change.clear_changed_values();
     }
-    std::optional<size_t> loop = matchLoops(before, module[place.function])[place.loop].base;
+    std::optional<size_t> loop = matchLoops(before, (*module)[place.function])[place.loop].base;
     if (function && loop)
       place = {*function, *loop, place.history};
     return loop.has_value();
   }
 
-  storage::Database &database;
+  AnswerReader &reader;
   bool withValues;
   /// The oldest run so far, with its result and its answers.
   const v1::Run *run;
   storage::StoredResult result;
-  answers::Module module;
+  SharedModule module;
   std::vector<Followed> followed;
 };
 
 } // namespace
 
-void followLoops(storage::Database &database, std::span<const v1::Run *const> chain,
+void followLoops(AnswerReader &reader, std::span<const v1::Run *const> chain,
                  const v1::HistoryRequest &request, v1::History &history) {
   std::vector<storage::LoopPlace> places;
   auto newest = std::find_if(chain.rbegin(), chain.rend(), [&](const v1::Run *run) {
-    places = storage::findLoops(database, run->id(),
+    places = storage::findLoops(reader.database, run->id(),
                                 {request.path_prefix(), request.function(), request.loop()},
                                 mostLoops + 1);
     return !places.empty();
@@ -131,10 +130,10 @@ void followLoops(storage::Database &database, std::span<const v1::Run *const> ch
                  [](const v1::Run *run) { return run->id(); });
   for (auto place = places.begin(); place != places.end();) {
     const std::string &path = place->path;
-    Trail trail(database, **newest, path, request.values());
+    Trail trail(reader, **newest, path, request.values());
     for (; place != places.end() && place->path == path; ++place)
       trail.follow(place->position, *history.add_loops());
-    storage::forEachResultAt(database, olderIds, path,
+    storage::forEachResultAt(reader.database, olderIds, path,
                              [&](size_t i, std::optional<storage::StoredResult> &before) {
                                return trail.stepBackTo(*newest[i + 1], before);
                              });

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "scevtrack/v1/api.pb.h"
-#include "storage/Database.h"
+#include "server/AnswerReader.h"
 
 #include <span>
 
@@ -10,7 +10,7 @@ namespace scevtrack::server {
 
 /// `chain` is oldest first. The loops are those that fit the request in the newest run that has
 /// any. Throws if there are none, or too many.
-void followLoops(storage::Database &database, std::span<const v1::Run *const> chain,
+void followLoops(AnswerReader &reader, std::span<const v1::Run *const> chain,
                  const v1::HistoryRequest &request, v1::History &history);
 
 } // namespace scevtrack::server

@@ -6,9 +6,9 @@
 #include "tests/fuzz/Fuzz.h"
 
 void scevtrack::fuzz::tryInput(const std::string &bytes) {
-  static answers::Module previous;
-  answers::Module module = unpack(compress(bytes));
-  for (const answers::Function &function : module) {
+  static auto previous = std::make_shared<const answers::Module>();
+  auto module = std::make_shared<const answers::Module>(unpack(compress(bytes)));
+  for (const answers::Function &function : *module) {
     server::FunctionView view(function);
     for (size_t loop = 0; loop < function.loops.size(); ++loop)
       view.presentLoop(loop);
