@@ -17,8 +17,7 @@ status=0
 for name in "${names[@]}"; do
   # At the soft limit the kernel sends SIGXCPU, which ends the fuzzer without a finding.
   (ulimit -S -t "$seconds" -c 0 && exec "$build/tests/fuzz/fuzz-$name" "$name" -max_len=8192 \
-    -timeout=300 -report_slow_units=60 -rss_limit_mb=4096 \
-    -artifact_prefix="finding-$name-") 2>"$name.log" || true
+    -timeout=300 -rss_limit_mb=4096 -artifact_prefix="finding-$name-") 2>"$name.log" || true
   echo "$name: $(grep -a '^#[0-9]' "$name.log" | tail -1)"
   ! compgen -G "finding-$name-*" || status=1
 done
