@@ -2,7 +2,8 @@ add_subdirectory(scev)
 
 add_library(adapter STATIC
   adapter/Abridging.cpp adapter/Identities.cpp adapter/Listing.cpp adapter/MeteredPasses.cpp
-  adapter/Obstacles.cpp adapter/Preparation.cpp adapter/Reader.cpp adapter/Shapes.cpp adapter/Transcript.cpp)
+  adapter/Names.cpp adapter/Obstacles.cpp adapter/Preparation.cpp adapter/Reader.cpp
+  adapter/Shapes.cpp adapter/Transcript.cpp adapter/Trimming.cpp)
 # LLVM tells types apart by the addresses of symbols, which must therefore be its own.
 set_source_files_properties(adapter/MeteredPasses.cpp PROPERTIES COMPILE_OPTIONS -fvisibility=default)
 target_link_libraries(adapter PUBLIC dag llvm)

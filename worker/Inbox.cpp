@@ -14,7 +14,7 @@ bool Inbox::supply(Job &job) {
   v1::Task &task = job.task;
   std::optional<std::string> content = task.recurs() ? cache.find(abridgedKey(task)) : std::nullopt;
   job.request.wantsAbridged = task.recurs() && !content;
-  job.request.isAbridged = content && !content->empty();
+  job.request.isVerified = job.request.isAbridged = content && !content->empty();
   if (!job.request.isAbridged && !task.lacks_content()) {
     if (hello.has_cache() && sha256(task.content()) == task.digest())
       cache.keep(toHex(task.digest()), task.content());

@@ -120,11 +120,30 @@ Outcome TaskRunner::analyseJob(const Job &job, Layout &layout) {
   return outcome;
 }
 
-/// Only if it passes the verifier, and gives the very same answers.
-void TaskRunner::keepAbridged(const v1::Task &task, const std::string &copy,
-                              const std::string &answers) {
-  Outcome again = analyse(task.id(), copy, {}, *meter);
-  shop.inbox.keepAbridged(task, !again.fault && pack(again.answers) == answers ? copy : "");
+/// The functions whose answers differ in the abridged copy. None if the copy is of no use at all.
+std::optional<std::set<size_t>> TaskRunner::casualtiesOf(const Job &job, const std::string &copy,
+                                                         const answers::Module &truth) {
+  Outcome again = analyse(job.task.id(), copy, {.isAbridged = true}, *meter);
+  if (again.fault || again.answers.size() != truth.size())
+    return std::nullopt;
+  std::set<size_t> casualties;
+  for (size_t i = 0; i < truth.size(); ++i)
+    if (again.answers[i] != truth[i])
+      casualties.insert(i);
+  return casualties;
+}
+
+/// Keeps a copy only if it passes the verifier and gives the very same answers.
+void TaskRunner::keepAbridged(const Job &job, const Outcome &outcome) {
+  std::string copy = outcome.abridged;
+  auto casualties = casualtiesOf(job, copy, outcome.answers);
+  if (casualties && !casualties->empty()) {
+    Request gentler = job.request;
+    gentler.keepWhole = *casualties;
+    copy = analyse(job.task.id(), job.task.content(), gentler, *meter).abridged;
+    casualties = casualtiesOf(job, copy, outcome.answers);
+  }
+  shop.inbox.keepAbridged(job.task, casualties && casualties->empty() ? copy : "");
 }
 
 v1::WorkerMessage TaskRunner::run(const Job &job) {
@@ -153,7 +172,7 @@ v1::WorkerMessage TaskRunner::run(const Job &job) {
   for (const v1::Task::Loop &loop : job.task.focus())
     result.add_listings(toUtf8(outcome.listings[{loop.function(), loop.header()}]));
   if (job.request.wantsAbridged)
-    keepAbridged(job.task, outcome.abridged, result.answers());
+    keepAbridged(job, outcome);
   return message;
 }
 

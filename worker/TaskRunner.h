@@ -30,7 +30,9 @@ private:
   Outcome analyse(uint32_t task, const std::string &content, const Request &request,
                   Meter &own) const;
   Outcome analyseJob(const Job &job, Layout &layout);
-  void keepAbridged(const v1::Task &task, const std::string &copy, const std::string &answers);
+  std::optional<std::set<size_t>> casualtiesOf(const Job &job, const std::string &copy,
+                                               const answers::Module &truth);
+  void keepAbridged(const Job &job, const Outcome &outcome);
 
   const Workshop &shop;
   /// Null until the first task.

@@ -17,11 +17,15 @@ struct Counts {
   NodeId exact = noNode;
   NodeId constantMax = noNode;
   NodeId symbolicMax = noNode;
+
+  bool operator==(const Counts &) const = default;
 };
 
 struct Exit {
   std::string block;
   Counts counts;
+
+  bool operator==(const Exit &) const = default;
 };
 
 /// A loop's key is a hash of its shape, followed by its ordinal among the loops of that shape.
@@ -50,6 +54,8 @@ struct Loop {
   uint32_t size = 0;
   NodeId predicated = noNode;
   std::vector<NodeId> conditions;
+
+  bool operator==(const Loop &) const = default;
 };
 
 /// [lower, upper), which may wrap. As in llvm::ConstantRange, equal bounds mean the empty set if
@@ -70,6 +76,8 @@ struct Value {
   uint32_t loop;
   /// Where its bounds start in `Function::rangeWords`: unsigned lower and upper, then signed.
   uint32_t bounds;
+
+  bool operator==(const Value &) const = default;
 };
 
 struct Function {
@@ -86,6 +94,7 @@ struct Function {
   Range unsignedRange(const Value &value) const { return range(value, 0); }
   Range signedRange(const Value &value) const { return range(value, 2); }
   const Symbol &symbol(SymbolId id) const { return dag.symbols()[id]; }
+  bool operator==(const Function &) const = default;
 
 private:
   Range range(const Value &value, size_t firstBound) const {

@@ -106,6 +106,7 @@ struct Node {
 
   bool isRecurrence() const { return op == Op::AddRec || op == Op::MulRec; }
   bool hasSymbol() const { return op == Op::Symbol || isRecurrence(); }
+  bool operator==(const Node &) const = default;
 };
 
 /// A value or a loop header of the IR.
@@ -118,6 +119,7 @@ struct Symbol {
 
   bool isLocal() const { return name.starts_with('%'); }
   std::string_view localName() const { return std::string_view(name).substr(isLocal() ? 1 : 0); }
+  bool operator==(const Symbol &) const = default;
 };
 
 class Dag {
@@ -139,6 +141,7 @@ public:
     return std::span(wordPool).subspan(nodes[id].detail, wordCount(nodes[id].width));
   }
   const std::vector<Symbol> &symbols() const { return symbolTable; }
+  bool operator==(const Dag &) const = default;
 
 private:
   std::vector<Node> nodes;

@@ -22,6 +22,30 @@ int loops(int n) {
 }
 """
 
+# Landing pads, and unnamed values that stand after code that no loop needs.
+THROWING = """
+struct Guard { ~Guard(); };
+void work(int), report(const char *);
+int f(int n, int *p) {
+  Guard guard;
+  if (!p) { report("null"); return -1; }
+  report("begin");
+  for (int i = 0; i < n; ++i) try { work(p[i]); } catch (int) { report("int"); return i; }
+  report("end");
+  return 0;
+}
+"""
+
+# LLVM trusts `nsw` here because of the division, which nothing in the loop uses.
+TELLING_DIVISION = counting_loop(bound="%end").replace(
+    "  br label %loop", "  %end = add nsw i8 %n, 1\n  %ratio = udiv i8 7, %end\n  br label %loop")
+
+# The slot escapes only after the loop.
+ESCAPING_SLOT = """declare void @use(ptr)
+""" + counting_loop().replace("%loaded = load i8, ptr %p", "%slot = alloca i8").replace(
+    "  %more", "  store i8 %i, ptr %slot\n  %back = load i8, ptr %slot\n  %more").replace(
+    "  ret void", "  call void @use(ptr %slot)\n  ret void")
+
 
 def run(cli, commit, *options):
     cli("run", "in", "--commit", commit, "--meter", "time", *options)
@@ -34,6 +58,11 @@ def test_abridged_copies_give_the_same_answers(cli, request, engine):
         shutil.copytree(folder, f"in/{number}", ignore=shutil.ignore_patterns("*.py"))
     for level in "-O0", "-O1":
         tool("clang-22", level, "-g", "-c", "-emit-llvm", write("a.c", PROGRAM), f"-oin/{level}.bc")
+    for target in "x86_64-linux-gnu", "x86_64-windows-msvc":
+        tool("clang-22", "-O1", "-c", "-emit-llvm", f"--target={target}", write("a.cpp", THROWING),
+             f"-oin/-{target}.bc")
+    write("in/-division.ll", TELLING_DIVISION)
+    write("in/-slot.ll", ESCAPING_SLOT)
     first = run(cli, "first", "--engine", engine)
     assert not (cli.home / "cache").exists()
     assert run(cli, "second", "--engine", engine) == first

@@ -1,6 +1,8 @@
 #include "worker/adapter/Abridging.h"
 
-#include <llvm/Analysis/LoopInfo.h>
+#include "worker/adapter/Names.h"
+#include "worker/adapter/Trimming.h"
+
 #include <llvm/Bitcode/BitcodeWriter.h>
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/DIBuilder.h>
@@ -31,21 +33,23 @@ DenseSet<const Constant *> constantsNamedBy(const Module &module, ArrayRef<Funct
   return named;
 }
 
-/// Debug info can be most of a module. What is left of it makes Loop::getStartLoc say what it did.
-void keepOnlyLoopLocations(Module &module, ArrayRef<Function *> functions) {
-  std::vector<std::tuple<Instruction *, StringRef, unsigned>> starts;
-  for (Function *function : functions) {
-    if (!function->getSubprogram())
-      continue;
-    DominatorTree dominators(*function);
-    LoopInfo loops(dominators);
-    for (const Loop *loop : loops.getLoopsInPreorder())
-      if (DebugLoc start = loop->getStartLoc())
-        starts.emplace_back(
-            (loop->getLoopPreheader() ? loop->getLoopPreheader() : loop->getHeader())
-                ->getTerminator(),
-            start->getFilename(), start->getLine());
-  }
+struct LoopStart {
+  /// Where Loop::getStartLoc looks if the loop's metadata says nothing.
+  Instruction *terminator;
+  StringRef file;
+  unsigned line;
+};
+
+void addStarts(const LoopInfo &loops, std::vector<LoopStart> &starts) {
+  for (const Loop *loop : loops.getLoopsInPreorder())
+    if (DebugLoc start = loop->getStartLoc()) {
+      BasicBlock *block = loop->getLoopPreheader() ? loop->getLoopPreheader() : loop->getHeader();
+      starts.push_back({block->getTerminator(), start->getFilename(), start->getLine()});
+    }
+}
+
+/// Debug info can be most of a module.
+void reduceDebugInfoTo(Module &module, ArrayRef<LoopStart> starts) {
   StripDebugInfo(module);
   if (starts.empty())
     return;
@@ -63,23 +67,18 @@ void keepOnlyLoopLocations(Module &module, ArrayRef<Function *> functions) {
   builder.finalize();
 }
 
-} // namespace
-
-void hollowOut(Function &function) {
-  GlobalValue::LinkageTypes linkage = function.getLinkage();
-  function.deleteBody();
-  function.setLinkage(linkage);
-  new UnreachableInst(function.getContext(),
-                      BasicBlock::Create(function.getContext(), "", &function));
+/// What only alias analysis, profiles and code generation read.
+void dropHints(Function &function) {
+  for (Instruction &instruction : instructions(function))
+    for (unsigned kind : {LLVMContext::MD_tbaa, LLVMContext::MD_tbaa_struct, LLVMContext::MD_prof,
+                          LLVMContext::MD_alias_scope, LLVMContext::MD_noalias})
+      instruction.setMetadata(kind, nullptr);
+  for (Attribute attribute : function.getAttributes().getFnAttrs())
+    if (attribute.isStringAttribute() && !attribute.getKindAsString().contains("no-builtin"))
+      function.removeFnAttr(attribute.getKindAsString());
 }
 
-std::string abridge(Module &module, ArrayRef<Function *> kept) {
-  DenseSet<const Function *> isKept(kept.begin(), kept.end());
-  for (Function &function : module)
-    if (!function.isDeclaration() && !isKept.contains(&function))
-      hollowOut(function);
-  keepOnlyLoopLocations(module, kept);
-
+void eraseAllButNamedBy(Module &module, ArrayRef<Function *> kept) {
   DenseSet<const Constant *> named = constantsNamedBy(module, kept);
   std::vector<GlobalValue *> unused;
   for (GlobalValue &global : module.global_values())
@@ -94,12 +93,43 @@ std::string abridge(Module &module, ArrayRef<Function *> kept) {
     global->removeDeadConstantUsers();
     global->eraseFromParent();
   }
+}
 
-  std::string bitcode;
-  raw_string_ostream out(bitcode);
+} // namespace
+
+void hollowOut(Function &function) {
+  GlobalValue::LinkageTypes linkage = function.getLinkage();
+  function.deleteBody();
+  function.setLinkage(linkage);
+  new UnreachableInst(function.getContext(),
+                      BasicBlock::Create(function.getContext(), "", &function));
+}
+
+std::string abridge(Module &module, ArrayRef<Function *> kept, const std::set<size_t> &whole) {
+  DenseSet<const Function *> isKept(kept.begin(), kept.end());
+  for (Function &function : module)
+    if (!function.isDeclaration() && !isKept.contains(&function))
+      hollowOut(function);
+  std::vector<LoopStart> starts;
+  for (size_t i = 0; i < kept.size(); ++i) {
+    DominatorTree dominators(*kept[i]);
+    LoopInfo loops(dominators);
+    addStarts(loops, starts);
+    if (canTrim(*kept[i]) && !whole.contains(i))
+      trim(*kept[i], loops);
+    else
+      noteNames(*kept[i], [](const Value &) { return true; });
+  }
+  reduceDebugInfoTo(module, starts);
+  eraseAllButNamedBy(module, kept);
+  for_each(module, dropHints);
+
+  SmallVector<char, 0> bitcode;
+  BitcodeWriter writer(bitcode);
   // The order of a block's predecessors, and of a value's users, can decide LLVM's answers.
-  WriteBitcodeToFile(module, out, /*ShouldPreserveUseListOrder=*/true);
-  return bitcode;
+  writer.writeModule(module, /*ShouldPreserveUseListOrder=*/!whole.empty());
+  writer.writeStrtab();
+  return {bitcode.begin(), bitcode.end()};
 }
 
 } // namespace scevtrack::adapter

@@ -77,17 +77,17 @@ Outcome Adapter::analyze(const std::string &content, const Request &request,
                   outcome.pipeline ? *outcome.pipeline : outcome.pipeline.emplace());
       continue;
     }
-    std::vector<Function *> analysed = analyzeModule(*module, request.focus, observer, outcome);
+    std::vector<Function *> analysed = analyzeModule(*module, request, observer, outcome);
     if (request.wantsAbridged && input.modules.size() == 1) {
       observer.begin("abridging the module");
-      outcome.abridged = abridge(*module, analysed);
+      outcome.abridged = abridge(*module, analysed, request.keepWhole);
     }
   }
   observer.begin("freeing the module");
   return outcome;
 }
 
-std::vector<Function *> Adapter::analyzeModule(Module &module, const answers::Focus &focus,
+std::vector<Function *> Adapter::analyzeModule(Module &module, const Request &request,
                                                Observer &observer, Outcome &outcome) const {
   TargetLibraryInfoImpl target{Triple(module.getTargetTriple())};
   unsigned instructions = settings.audit ? module.getInstructionCount() : 0;
@@ -102,10 +102,13 @@ std::vector<Function *> Adapter::analyzeModule(Module &module, const answers::Fo
     LoopInfo loopInfo(dominators);
     if (loopInfo.empty())
       continue;
-    if (settings.passes == answers::defaultPasses)
+    // In an abridged copy, a slot may only seem not to escape.
+    if (settings.passes == answers::defaultPasses && !request.isAbridged)
       promoteStackSlots(function, dominators);
     TargetLibraryInfo libraries(target, &function);
     Subject subject(function, dominators, loopInfo, libraries);
+    if (request.isAbridged)
+      subject.namer = Namer(function);
 
     Cost cost;
     auto metered = [&](auto work) {
@@ -123,11 +126,11 @@ std::vector<Function *> Adapter::analyzeModule(Module &module, const answers::Fo
     outcome.positions.push_back(definitions - 1);
     analysed.push_back(&function);
     if (!settings.audit) {
-      listFocus(subject, focus, outcome);
+      listFocus(subject, request.focus, outcome);
       continue;
     }
     observer.begin("checking", function.getName());
-    if (auto audit = check::audit(analyser, subject, *settings.audit, focus, instructions))
+    if (auto audit = check::audit(analyser, subject, *settings.audit, request.focus, instructions))
       outcome.audits.emplace(outcome.answers.size() - 1, std::move(*audit));
   }
   return analysed;

@@ -18,7 +18,7 @@ public:
 
 private:
   /// Returns the functions that have loops.
-  std::vector<llvm::Function *> analyzeModule(llvm::Module &module, const answers::Focus &focus,
+  std::vector<llvm::Function *> analyzeModule(llvm::Module &module, const Request &request,
                                               Observer &observer, Outcome &outcome) const;
   bool needsPassManager() const;
 

@@ -6,6 +6,7 @@
 
 #include <map>
 #include <optional>
+#include <set>
 
 namespace scevtrack {
 
@@ -50,9 +51,12 @@ struct InputFault {
 /// What to do with one module.
 struct Request {
   answers::Focus focus = {};
-  /// It is the `abridged` of an earlier Outcome, and so has been verified.
+  /// It is the `abridged` of an earlier Outcome.
   bool isAbridged = false;
+  bool isVerified = false;
   bool wantsAbridged = false;
+  /// The functions that abridging must not trim, by their index in `Outcome::answers`.
+  std::set<size_t> keepWhole = {};
   /// Read and analyse only every `shares`th function. Any trouble is then a fault, even if the
   /// whole module would have none.
   unsigned share = 0;

@@ -4,7 +4,6 @@
 #include "proto/answers/Hash.h"
 
 #include <llvm/IR/Constants.h>
-#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
 #include <llvm/IR/Operator.h>
 
@@ -117,7 +116,7 @@ Identities::Identities(const Subject &subject) : subject(subject) {
   likes.reserve(2 * subject.values.size());
   keyLoops();
   enterWhatLoopsUse();
-  keyEnteredValues();
+  keyValues(/*all=*/false);
 }
 
 answers::Symbol Identities::symbolOf(const Value &value) {
@@ -130,11 +129,8 @@ answers::Symbol Identities::symbolOf(const Value &value) {
                          unnamed ? subject.function.getParent() : nullptr);
     return {spelling, keyOfOperand(value)};
   }
-  return {'%' + nameOf(value), entryOf(value).key};
-}
-
-std::string Identities::nameOf(const Value &value) {
-  return value.hasName() ? value.getName().str() : std::to_string(entryOf(value).slot);
+  const Entry &entry = entryOf(value);
+  return {'%' + entry.name.str(), entry.key};
 }
 
 void Identities::keyLoops() {
@@ -150,59 +146,56 @@ void Identities::keyLoops() {
   }
 }
 
+/// Only what stands outside them.
 void Identities::enterWhatLoopsUse() {
   SmallVector<const Instruction *, 64> work;
-  auto enter = [&](const Instruction &instruction) {
-    if (entries.try_emplace(&instruction).second)
-      work.push_back(&instruction);
+  auto enterOperands = [&](const Instruction &user) {
+    for (const Value *operand : user.operands())
+      if (const auto *source = dyn_cast<Instruction>(operand);
+          source && !subject.loopInfo.getLoopFor(source->getParent()) &&
+          entries.try_emplace(source).second)
+        work.push_back(source);
   };
   for (const Loop *loop : subject.loopInfo)
-    for (const BasicBlock *block : loop->blocks()) {
-      entries.try_emplace(block);
+    for (const BasicBlock *block : loop->blocks())
       for (const Instruction &instruction : *block)
         if (!instruction.getType()->isVoidTy())
-          enter(instruction);
-    }
+          enterOperands(instruction);
   while (!work.empty())
-    for (const Value *operand : work.pop_back_val()->operands())
-      if (const auto *instruction = dyn_cast<Instruction>(operand))
-        enter(*instruction);
+    enterOperands(*work.pop_back_val());
 }
 
-void Identities::keyEnteredValues() {
-  unsigned slot = 0;
-  auto takeSlot = [&](const Value &value) { return value.hasName() ? 0 : slot++; };
+/// Without `all`, only those in loops and those that have been entered.
+void Identities::keyValues(bool all) {
+  Namer namer = subject.namer;
   for (const Argument &argument : subject.function.args())
-    entries[&argument] = {hashOwnTraits(argument), takeSlot(argument)};
+    entries[&argument] = {hashOwnTraits(argument), namer.next(argument)};
 
   for (const BasicBlock &block : subject.function) {
     const Loop *loop = subject.loopInfo.getLoopFor(&block);
     uint64_t loopKey = loop ? entries[loop->getHeader()].key : 0;
-    unsigned blockSlot = takeSlot(block);
+    LocalName blockName = namer.next(block);
     if (loop)
-      entries[&block].slot = blockSlot;
+      entries[&block].name = blockName;
     for (const Instruction &instruction : block) {
       if (instruction.getType()->isVoidTy())
         continue;
-      unsigned ownSlot = takeSlot(instruction);
-      auto entry = entries.find(&instruction);
-      if (entry == entries.end() || entry->second.key != 0)
-        continue;
-      uint64_t key = distinguish(shapeOf(instruction, loopKey));
-      entries[&instruction] = {key, ownSlot};
+      LocalName name = namer.next(instruction);
+      if (all ? entries.lookup(&instruction).key == 0 : loop || entries.count(&instruction)) {
+        uint64_t key = distinguish(shapeOf(instruction, loopKey));
+        entries[&instruction] = {key, name};
+      }
     }
   }
 }
 
-Identities::Entry Identities::entryOf(const Value &value) {
+const Identities::Entry &Identities::entryOf(const Value &value) {
   if (auto entry = entries.find(&value); entry != entries.end())
     return entry->second;
   // An answer can name a value that no loop uses, which it found in a guard. Such values are
   // numbered after all the others.
-  for (const Instruction &instruction : instructions(subject.function))
-    entries.try_emplace(&instruction);
-  keyEnteredValues();
-  return entries.lookup(&value);
+  keyValues(/*all=*/true);
+  return entries[&value];
 }
 
 uint64_t Identities::shapeOf(const Instruction &instruction, uint64_t loopKey) {

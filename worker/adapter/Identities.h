@@ -22,19 +22,19 @@ public:
   /// loop.
   answers::Symbol symbolOf(const llvm::Value &value);
   /// The name or slot number of an instruction, an argument or a block inside a loop.
-  std::string nameOf(const llvm::Value &value);
+  std::string nameOf(const llvm::Value &value) { return entryOf(value).name.str(); }
 
 private:
   struct Entry {
     /// 0 until it is computed.
     uint64_t key = 0;
-    unsigned slot = 0;
+    LocalName name;
   };
 
   void keyLoops();
   void enterWhatLoopsUse();
-  void keyEnteredValues();
-  Entry entryOf(const llvm::Value &value);
+  void keyValues(bool all);
+  const Entry &entryOf(const llvm::Value &value);
   uint64_t shapeOf(const llvm::Instruction &instruction, uint64_t loopKey);
   uint64_t keyOfOperand(const llvm::Value &operand);
   uint64_t distinguish(uint64_t shape);

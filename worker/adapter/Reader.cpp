@@ -170,7 +170,7 @@ void leaveVerificationToReader() {
 ReadResult read(const std::string &content, LLVMContext &context, const Request &request) {
   ReadResult result =
       request.shares > 1 ? readShare(content, context, request) : readUnverified(content, context);
-  if (request.isAbridged)
+  if (request.isVerified)
     return result;
   for (const std::unique_ptr<Module> &module : result.modules) {
     std::string complaints;

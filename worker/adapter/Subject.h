@@ -1,6 +1,8 @@
 // A function, with everything about it that is not part of an engine's cost.
 #pragma once
 
+#include "worker/adapter/Names.h"
+
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/IR/Dominators.h>
 
@@ -41,6 +43,7 @@ struct Subject {
   llvm::DominatorTree &dominators;
   llvm::LoopInfo &loopInfo;
   llvm::TargetLibraryInfo &libraries;
+  Namer namer;
 
   // What the standard query set asks about, in its order.
   llvm::SmallVector<llvm::Loop *, 4> loops;
