@@ -28,6 +28,8 @@ using namespace std::chrono_literals;
 constexpr auto commitInterval = 100ms;
 constexpr uint32_t endedJobsKept = 1024;
 
+constexpr auto areEqual = &google::protobuf::util::MessageDifferencer::Equals;
+
 std::string digestCorpus(const v1::StartRunRequest &request) {
   std::string listing;
   for (const v1::ModuleEntry &entry : request.modules())
@@ -61,9 +63,21 @@ bool isReady(const std::shared_future<void> &future, std::chrono::milliseconds p
 
 } // namespace
 
+void Runner::expect(const v1::Options &options) {
+  auto posting = std::make_shared<Dispatcher::Posting>(dispatcher, options);
+  std::scoped_lock lock(mutex);
+  expected.swap(posting);
+}
+
+std::shared_ptr<Dispatcher::Posting> Runner::post(const v1::Options &options) {
+  if (std::scoped_lock lock(mutex); expected && areEqual(expected->batch().options(), options))
+    return std::exchange(expected, {});
+  return std::make_shared<Dispatcher::Posting>(dispatcher, options);
+}
+
 v1::Run Runner::start(const v1::StartRunRequest &request) {
   // The worker starts while the rows are written.
-  auto posting = std::make_shared<Dispatcher::Posting>(dispatcher, request.options());
+  std::shared_ptr<Dispatcher::Posting> posting = post(request.options());
   uint32_t runId = create(request);
   launchAnalysis(runId, std::move(posting));
   return load(runId);
@@ -197,12 +211,17 @@ void Runner::analyse(uint32_t runId, Batch &batch, const std::stop_token &stop,
                      Analysts &analysts) {
   std::stop_callback cancel(stop, [&] { batch.abort(Error(Error::Cancelled, "cancelled")); });
   absl::Cleanup noteAnalyst = [&] { analysts[runId] = batch.analyst(); };
-  for (const storage::PendingModule &module : storage::pendingModules(database, runId)) {
+  std::vector<storage::PendingModule> modules = storage::pendingModules(database, runId);
+  size_t bytesLeft = 0;
+  for (const storage::PendingModule &module : modules)
+    bytesLeft += module.bytes;
+  for (storage::PendingModule &module : modules) {
     Batch::Task task{module.position, module.discovered,
                      [this, id = module.moduleId] { return storage::moduleContent(database, id); }};
-    task.digest = module.digest;
+    task.digest = std::move(module.digest);
+    task.bytesAfter = bytesLeft -= module.bytes;
     if (allowsShortcuts(batch.options())) {
-      task.knownTo = module.lastBuild;
+      task.knownTo = std::move(module.lastBuild);
       task.bytes = module.bytes;
     }
     batch.add(std::move(task));
@@ -212,7 +231,7 @@ void Runner::analyse(uint32_t runId, Batch &batch, const std::stop_token &stop,
   v1::Analyst recorded;
   for (std::vector<v1::TaskResult> results; !(results = batch.collect(commitInterval)).empty();) {
     // Whoever resumes the run must know whose results it has.
-    if (!google::protobuf::util::MessageDifferencer::Equals(recorded, batch.analyst()))
+    if (!areEqual(recorded, batch.analyst()))
       storage::noteAnalyst(database, runId, recorded = batch.analyst());
     storage::recordResults(database, runId, results, indexLoops);
   }

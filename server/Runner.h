@@ -18,6 +18,8 @@ public:
          std::function<void(const v1::Run &)> onComplete = {})
       : database(database), dispatcher(dispatcher), onComplete(std::move(onComplete)) {}
 
+  /// Starts the worker for the next run with these options, which come from `completeOptions`.
+  void expect(const v1::Options &options);
   /// Requires a request from `completeRunRequest`. The run goes on in the background; the
   /// destructor waits for it, so stop the dispatcher first.
   v1::Run start(const v1::StartRunRequest &request);
@@ -49,6 +51,7 @@ private:
   using Analysts = std::map<uint32_t, v1::Analyst>;
   using Work = std::function<void(const std::stop_token &, Analysts &)>;
 
+  std::shared_ptr<Dispatcher::Posting> post(const v1::Options &options);
   uint32_t create(const v1::StartRunRequest &request);
   /// Does nothing if another has claimed one of the runs.
   void launch(const std::vector<uint32_t> &runIds, Work work);
@@ -62,6 +65,7 @@ private:
   Dispatcher &dispatcher;
   std::function<void(const v1::Run &)> onComplete;
   std::mutex mutex;
+  std::shared_ptr<Dispatcher::Posting> expected;
   /// The runs in progress and the last few that ended.
   std::map<uint32_t, Job> jobs;
 };

@@ -4,6 +4,7 @@
 #include "proto/wire/Limits.h"
 #include "server/OperationsService.h"
 #include "server/TrackerService.h"
+#include "server/Validation.h"
 #include "server/dispatch/DispatchService.h"
 #include "worker/host/Files.h"
 
@@ -74,7 +75,8 @@ void setLimits(grpc::ServerBuilder &builder) {
 
 struct Server::Parts {
   explicit Parts(const ServerConfig &config)
-      : keyring({{own.token, v1::ADMIN, ""}, {workers.token, v1::WORKER, ""}}, config.tokenFile,
+      : jobs(config.jobs),
+        keyring({{own.token, v1::ADMIN, ""}, {workers.token, v1::WORKER, ""}}, config.tokenFile,
                 isOnNetwork(config) ? shortestTokenOnNetwork : 1),
         gate(keyring, config.publicRead),
         dispatcher(workers, config.jobs, /*isShared=*/!config.address.empty() || config.http),
@@ -93,6 +95,7 @@ struct Server::Parts {
   // An abstract socket leaves no file behind. Anyone can dial it, but no one else has its tokens.
   const Endpoint own{"unix-abstract:scevtrack-" + newToken().substr(0, 24), newToken()};
   const Endpoint workers{own.address, newToken()};
+  const unsigned jobs;
   Keyring keyring;
   Gate gate;
   Dispatcher dispatcher;
@@ -144,6 +147,10 @@ Server::Server(const ServerConfig &config) {
 }
 
 Server::~Server() = default;
+
+void Server::expectRun(const v1::Options &options) {
+  parts->archive->runner.expect(completeOptions(options, parts->jobs));
+}
 
 const Endpoint &Server::privateEndpoint() const { return parts->own; }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "proto/wire/Channel.h"
+#include "scevtrack/v1/results.pb.h"
 #include "server/http/Listener.h"
 
 namespace scevtrack::server {
@@ -31,6 +32,10 @@ class Server {
 public:
   explicit Server(const ServerConfig &config);
   ~Server();
+
+  /// Lets the worker for a run start while its modules are uploaded. Requires a database. Throws
+  /// if the options are bad.
+  void expectRun(const v1::Options &options);
 
   /// A socket and an admin's token, which are for this process and its workers alone.
   const Endpoint &privateEndpoint() const;

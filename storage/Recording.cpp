@@ -12,10 +12,34 @@ namespace {
 
 constexpr const char *findAnswers = "SELECT id FROM answers WHERE digest = ?";
 
+/// The columns of `results` that say what a module cost.
+struct CostColumns {
+  explicit CostColumns(const v1::TaskResult &result) {
+    if (result.status() != v1::OK)
+      return;
+    Spending spending = spendingOf(result.costs(), result.pipeline());
+    nanoseconds = spending.nanoseconds;
+    instructions = spending.instructions;
+    functions = result.costs().SerializeAsString();
+    if (result.has_pipeline())
+      pipeline = compress(result.pipeline().SerializeAsString());
+  }
+
+  std::optional<uint64_t> nanoseconds;
+  std::optional<uint64_t> instructions;
+  std::optional<std::string> functions;
+  std::optional<std::string> pipeline;
+};
+
+std::optional<Blob> blobOf(const std::optional<std::string> &bytes) {
+  return bytes ? std::optional(Blob{*bytes}) : std::nullopt;
+}
+
 /// A result, with what can be worked out before the database is locked.
 struct Arrival {
   const v1::TaskResult &result;
-  std::string digest = {};
+  std::string digest = sha256(result.answers());
+  CostColumns costs{result};
   std::optional<v1::ModuleResult> loops = {};
 };
 
@@ -27,7 +51,7 @@ std::vector<Arrival> prepare(Database &database, std::span<const v1::TaskResult>
   database.read([&](SQLite::Database &connection) {
     Query find(connection, findAnswers);
     for (const v1::TaskResult &result : results) {
-      Arrival &arrival = arrivals.emplace_back(Arrival{result, sha256(result.answers())});
+      Arrival &arrival = arrivals.emplace_back(Arrival{result});
       if (result.status() == v1::OK && !find.with(Blob{arrival.digest}).step())
         fresh.push_back(&arrival);
     }
@@ -50,7 +74,7 @@ public:
 
   /// Returns the id of the row with these answers, which it adds if there is none.
   int64_t store(Arrival &arrival, const Indexer &index) {
-    auto &[result, digest, loops] = arrival;
+    auto &[result, digest, costs, loops] = arrival;
     if (std::optional<int64_t> id = find.with(Blob{digest}).integer())
       return *id;
 
@@ -91,27 +115,6 @@ private:
   Query insertLoop;
 };
 
-class CostWriter {
-public:
-  explicit CostWriter(SQLite::Database &connection)
-      : update(connection, "UPDATE results SET nanoseconds = ?, instructions = ?, "
-                           "function_costs = ?, pipeline = ? WHERE run_id = ? AND position = ?") {}
-
-  void store(uint32_t runId, const v1::TaskResult &result) {
-    Spending spending = spendingOf(result.costs(), result.pipeline());
-    std::string costs = result.costs().SerializeAsString();
-    std::string pipeline =
-        result.has_pipeline() ? compress(result.pipeline().SerializeAsString()) : "";
-    update
-        .with(spending.nanoseconds, spending.instructions, Blob{costs},
-              nullUnless(result.has_pipeline(), Blob{pipeline}), runId, result.id())
-        .execute();
-  }
-
-private:
-  Query update;
-};
-
 } // namespace
 
 void recordResults(Database &database, uint32_t runId, std::span<const v1::TaskResult> results,
@@ -121,9 +124,9 @@ void recordResults(Database &database, uint32_t runId, std::span<const v1::TaskR
     if (!Query(connection, "SELECT id FROM runs WHERE id = ?").with(runId).step())
       throw Error(Error::NotFound, "run #{} has been deleted", runId);
     AnswerWriter answers(connection);
-    CostWriter costs(connection);
     Query update(connection,
-                 "UPDATE results SET status = ?, error = ?, answers_id = ?, findings = ? "
+                 "UPDATE results SET nanoseconds = ?, instructions = ?, function_costs = ?, "
+                 "pipeline = ?, status = ?, error = ?, answers_id = ?, findings = ? "
                  "WHERE run_id = ? AND position = ? AND status = 'PENDING'");
     int recorded = 0;
     for (Arrival &arrival : arrivals) {
@@ -133,14 +136,13 @@ void recordResults(Database &database, uint32_t runId, std::span<const v1::TaskR
       if (ok)
         answersId = answers.store(arrival, index);
       std::string findings = result.check().SerializeAsString();
-      if (update
-              .with(v1::Status_Name(result.status()), nullUnless(!ok, result.error()), answersId,
-                    nullUnless(result.has_check(), Blob{findings}), runId, result.id())
-              .execute() == 0)
-        continue;
-      ++recorded;
-      if (ok)
-        costs.store(runId, result);
+      const CostColumns &costs = arrival.costs;
+      recorded += update
+                      .with(costs.nanoseconds, costs.instructions, blobOf(costs.functions),
+                            blobOf(costs.pipeline), v1::Status_Name(result.status()),
+                            nullUnless(!ok, result.error()), answersId,
+                            nullUnless(result.has_check(), Blob{findings}), runId, result.id())
+                      .execute();
     }
     Query(connection, "UPDATE runs SET modules_done = modules_done + ? WHERE id = ?")
         .with(recorded, runId)
@@ -150,9 +152,15 @@ void recordResults(Database &database, uint32_t runId, std::span<const v1::TaskR
 
 void replaceCosts(Database &database, uint32_t runId, std::span<const v1::TaskResult> results) {
   database.write([&](SQLite::Database &connection) {
-    CostWriter costs(connection);
-    for (const v1::TaskResult &result : results)
-      costs.store(runId, result);
+    Query update(connection, "UPDATE results SET nanoseconds = ?, instructions = ?, "
+                             "function_costs = ?, pipeline = ? WHERE run_id = ? AND position = ?");
+    for (const v1::TaskResult &result : results) {
+      CostColumns costs(result);
+      update
+          .with(costs.nanoseconds, costs.instructions, blobOf(costs.functions),
+                blobOf(costs.pipeline), runId, result.id())
+          .execute();
+    }
   });
 }
 

@@ -66,11 +66,12 @@ std::vector<v1::Run> selectRuns(Database &database, const std::string &clauses,
 void insertResultRows(SQLite::Database &connection, uint32_t runId,
                       const v1::StartRunRequest &request) {
   Query findModule(connection, "SELECT id FROM modules WHERE digest = ?");
-  Query addPath(connection, "INSERT INTO paths (path) VALUES (?) ON CONFLICT DO NOTHING");
+  Query findPath(connection, "SELECT id FROM paths WHERE path = ?");
+  Query addPath(connection, "INSERT INTO paths (path) VALUES (?)");
   Query insert(
       connection,
       "INSERT INTO results (run_id, position, path_id, module_id, discovered, status, error)"
-      "VALUES (?, ?, (SELECT id FROM paths WHERE path = ?), ?, ?, ?, ?)");
+      "VALUES (?, ?, ?, ?, ?, ?, ?)");
   uint32_t position = 0;
   for (const v1::ModuleEntry &entry : request.modules()) {
     bool pending = entry.status() == v1::PENDING;
@@ -78,9 +79,13 @@ void insertResultRows(SQLite::Database &connection, uint32_t runId,
     if (pending && !moduleId)
       throw Error(Error::FailedPrecondition, "the content of {} has not been uploaded",
                   entry.path());
-    addPath.with(entry.path()).execute();
+    std::optional<int64_t> pathId = findPath.with(entry.path()).integer();
+    if (!pathId) {
+      addPath.with(entry.path()).execute();
+      pathId = connection.getLastInsertRowid();
+    }
     insert
-        .with(runId, position++, entry.path(), moduleId, entry.discovered(),
+        .with(runId, position++, pathId, moduleId, entry.discovered(),
               v1::Status_Name(entry.status()), nullUnless(!pending, entry.error()))
         .execute();
   }

@@ -107,11 +107,13 @@ Outcome TaskRunner::analyse(uint32_t task, const std::string &content, const Req
 
 Outcome TaskRunner::analyseJob(const Job &job, Layout &layout) {
   const std::string &content = job.task.content();
-  if (std::optional<Outcome> shared =
-          shop.sharing.tryInShares(content, job.request, [&](const Request &share) {
-            return analyse(job.task.id(), content, share, *makeMeter(shop.meter));
-          }))
-    return std::move(*shared);
+  auto analyseShare = [&](const Request &share) {
+    return analyse(job.task.id(), content, share, *makeMeter(shop.meter));
+  };
+  if (!job.task.stays_whole())
+    if (std::optional<Outcome> shared =
+            shop.sharing.tryInShares(content, job.request, analyseShare))
+      return std::move(*shared);
   Outcome outcome;
   do {
     outcome = {};

@@ -46,6 +46,12 @@ public:
   /// `name`, unless it names no run and git takes it for a commit, as with HEAD~1.
   std::string runName(const std::string &name);
 
+  /// A hint, for before the upload.
+  void expectRun(const v1::Options &options) {
+    if (ownServer)
+      ownServer->expectRun(options);
+  }
+
   bool isRemote() const { return !ownServer; }
   std::unique_ptr<v1::Operations::Stub> operations() const {
     return v1::Operations::NewStub(connection.channel());

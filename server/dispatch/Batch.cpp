@@ -117,8 +117,8 @@ std::optional<Batch::WorkerId> Batch::join(const v1::Hello &hello) {
 
   Worker &worker = workers[nextWorker];
   // Beside valgrind a round trip is nothing, and the largest modules must not all go to one worker.
-  worker.window = (batchOptions.meter() == meters::callgrind ? 1 : tasksPerJob) *
-                  std::clamp(hello.jobs(), 1U, limits::jobs);
+  worker.jobs = std::clamp(hello.jobs(), 1U, limits::jobs);
+  worker.window = (batchOptions.meter() == meters::callgrind ? 1 : tasksPerJob) * worker.jobs;
   if (own) {
     worker.seat = hello.seat();
     ++seats[hello.seat()].joined;
@@ -138,11 +138,19 @@ std::deque<Batch::Entry> *Batch::queueFor(const Worker &worker) {
     return nullptr;
   if (!suspects.empty())
     return worker.held.empty() ? &suspects : nullptr;
-  return waiting.empty() ? nullptr : &waiting;
+  if (waiting.empty())
+    return nullptr;
+  // Or the first worker would take all the largest modules.
+  bool isLarge = waiting.front().task.bytes > bytesForEachSlot;
+  return isLarge && worker.held.size() > worker.jobs ? nullptr : &waiting;
 }
 
 Batch::Task Batch::handOver(std::deque<Entry> &queue, Worker &worker) {
   Task task = queue.front().task;
+  size_t jobs = 0;
+  for (const auto &[id, each] : workers)
+    jobs += each.jobs;
+  task.staysWhole = task.bytes && task.bytesAfter / jobs >= *task.bytes;
   worker.held.emplace(task.id, std::move(queue.front()));
   queue.pop_front();
   ++worker.tasksTaken;
@@ -158,9 +166,9 @@ std::vector<Batch::Task> Batch::takeMore(WorkerId id) {
   Worker &worker = workers.at(id);
   // Tasks come largest first, so those that it holds are about as large as the next.
   auto hasRoom = [&] {
-    size_t bytes =
-        waiting.empty() ? SIZE_MAX : std::max(waiting.front().task.bytes, leastBytesOfTask);
-    return worker.held.size() < worker.window * bytesForEachSlot / bytes;
+    size_t bytes = waiting.empty() ? SIZE_MAX : waiting.front().task.bytes.value_or(SIZE_MAX);
+    return bytes <= bytesForEachSlot && worker.held.size() < worker.window * bytesForEachSlot /
+                                                                 std::max(bytes, leastBytesOfTask);
   };
   bool holdsSuspect = !worker.held.empty() && worker.held.begin()->second.losses > 0;
   while (!holdsSuspect && !worker.isDismissed && suspects.empty() && hasRoom())

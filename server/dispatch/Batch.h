@@ -40,7 +40,11 @@ public:
     /// The build of the engine that had the module in its last run, if an abridged copy would do.
     std::string knownTo = {};
     /// Of the content, if that says how long the task takes.
-    size_t bytes = SIZE_MAX;
+    std::optional<size_t> bytes = {};
+    /// Of the tasks that come after it, as far as they are known.
+    size_t bytesAfter = 0;
+    /// Set when it is handed out: the other threads have enough to do until it is done.
+    bool staysWhole = false;
     /// Set by `take` for a task that the worker has asked for again.
     bool wasMissed = false;
   };
@@ -124,6 +128,7 @@ private:
     unsigned losses = 0;
   };
   struct Worker {
+    unsigned jobs = 0;
     size_t window = 0;
     /// For one that was started for this batch.
     std::optional<uint32_t> seat;

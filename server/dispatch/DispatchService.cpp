@@ -6,6 +6,10 @@
 namespace scevtrack::server {
 namespace {
 
+/// Results come back in the bursts in which their tasks went. A worker must not run dry while the
+/// server waits for one.
+constexpr size_t longestBurst = 16;
+
 /// One worker's stream. A second thread writes, so that results are read while a task is on its
 /// way.
 class Session {
@@ -55,6 +59,7 @@ private:
     if (!out.lacks_content())
       out.set_content(task.load());
     out.set_is_followed(isFollowed);
+    out.set_stays_whole(task.staysWhole);
     return stream.Write(message,
                         isFollowed ? grpc::WriteOptions().set_buffer_hint() : grpc::WriteOptions());
   }
@@ -62,11 +67,10 @@ private:
   void feed() {
     try {
       while (std::optional<Batch::Task> first = batch.take(worker)) {
-        std::vector<Batch::Task> more = batch.takeMore(worker);
-        if (!send(*first, !more.empty()))
-          return;
-        for (const Batch::Task &task : more)
-          if (!send(task, &task != &more.back()))
+        std::vector<Batch::Task> tasks = batch.takeMore(worker);
+        tasks.insert(tasks.begin(), std::move(*first));
+        for (size_t sent = 1; sent <= tasks.size(); ++sent)
+          if (!send(tasks[sent - 1], sent < tasks.size() && sent % longestBurst != 0))
             return;
       }
       v1::ServerMessage message;

@@ -96,7 +96,7 @@ v1::History Historian::history(const v1::HistoryRequest &request,
   known->listChoices(history);
   if (!page.empty())
     for (const std::string &project :
-         storage::storedProjects(database, page.back().run->id(), mostProjects))
+         storage::storedProjects(reader.database, page.back().run->id(), mostProjects))
       history.add_projects(project);
   if (!request.project().empty() &&
       std::ranges::all_of(history.points(),
@@ -108,7 +108,7 @@ v1::History Historian::history(const v1::HistoryRequest &request,
 
 v1::Run Historian::baselineOf(const v1::Run &run) {
   if (run.has_partner() && run.partner() < run.id())
-    if (std::optional<v1::Run> partner = storage::findRun(database, run.partner()))
+    if (std::optional<v1::Run> partner = storage::findRun(reader.database, run.partner()))
       return *partner;
   auto family = catalog()->familyOf(run);
   if (const v1::Run *baseline = family->lineage.baselineOf(run))
@@ -127,8 +127,8 @@ v1::Totals Historian::totalsOf(const v1::Run &run) {
 
 std::shared_ptr<const Catalog> Historian::catalog() {
   std::scoped_lock lock(mutex);
-  if (std::string now = storage::revisionOfRuns(database); now != revision) {
-    current = std::make_shared<Catalog>(database);
+  if (std::string now = storage::revisionOfRuns(reader.database); now != revision) {
+    current = std::make_shared<Catalog>(reader.database);
     revision = now;
   }
   return current;
@@ -159,7 +159,8 @@ std::vector<v1::Point> Historian::pointsOf(std::span<const Lineage::Link> links,
       keys.push_back({run->id(), previous->id()});
   }
   std::ranges::sort(keys);
-  std::vector<std::optional<v1::Point>> stored = storage::loadPoints(database, keys, project);
+  std::vector<std::optional<v1::Point>> stored =
+      storage::loadPoints(reader.database, keys, project);
   std::vector<v1::Point> parts(keys.size());
   tbb::parallel_for(size_t{0}, keys.size(), [&](size_t i) {
     std::optional<v1::Point> &found = stored[i];
@@ -190,7 +191,7 @@ storage::Points Historian::workOut(const v1::Run &run, const v1::Run *base) {
     for (auto &[project, step] : comparer.summarise(*base, run))
       *points[project].mutable_step() = std::move(step);
   else
-    storage::forEachResult(database, run.id(), 0, [&](const storage::StoredResult &result) {
+    storage::forEachResult(reader.database, run.id(), 0, [&](const storage::StoredResult &result) {
       accumulate(*points[""].mutable_totals(), result.totals);
       if (result.module.status() != v1::SKIPPED)
         for (const std::string &project : trackedDepths.projectsOf(result.module.path()))
@@ -198,7 +199,7 @@ storage::Points Historian::workOut(const v1::Run &run, const v1::Run *base) {
       return true;
     });
   try {
-    storage::storePoints(database, {run.id(), base ? base->id() : 0}, points);
+    storage::storePoints(reader.database, {run.id(), base ? base->id() : 0}, points);
   } catch (const Error &error) {
     // A database that is full or read-only still has a history.
     log(Level::Warning, "history_not_recorded", {.run = run.id(), .message = error.what()});

@@ -10,8 +10,7 @@ namespace scevtrack::server {
 /// Thread-safe.
 class Historian {
 public:
-  Historian(AnswerReader &reader, Comparer &comparer)
-      : database(reader.database), reader(reader), comparer(comparer) {}
+  Historian(AnswerReader &reader, Comparer &comparer) : reader(reader), comparer(comparer) {}
 
   /// `tip` is the run that the request names, if it names one.
   v1::History history(const v1::HistoryRequest &request, const std::optional<v1::Run> &tip);
@@ -30,7 +29,6 @@ private:
   /// The totals of `run`, or its step from `base` if that is not null.
   storage::Points workOut(const v1::Run &run, const v1::Run *base);
 
-  storage::Database &database;
   AnswerReader &reader;
   Comparer &comparer;
   std::mutex mutex;

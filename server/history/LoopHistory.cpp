@@ -19,14 +19,19 @@ Verdicts verdictsOnValues() {
           S::kFlagsGainedFieldNumber,       S::kFlagsOnlyFieldNumber};
 }
 
+storage::StoredResult resultOf(storage::Database &database, const v1::Run &run,
+                               const std::string &path) {
+  if (std::optional<storage::StoredResult> result = storage::findResult(database, run.id(), path))
+    return std::move(*result);
+  throw Error(Error::NotFound, "run #{} has been deleted", run.id());
+}
+
 /// Walks back through one module's answers, and keeps track of some of its loops.
 class Trail {
 public:
   Trail(AnswerReader &reader, const v1::Run &start, const std::string &path, bool withValues)
       : reader(reader), withValues(withValues), run(&start),
-        result(storage::findResult(reader.database, start.id(), path)
-                   .value_or(storage::StoredResult())),
-        module(reader.read(result)) {}
+        result(resultOf(reader.database, start, path)), module(reader.read(result)) {}
 
   /// `position` counts all loops of the module.
   void follow(size_t position, v1::LoopHistory &history) {

@@ -75,6 +75,26 @@ TEST_F(BatchTest, SmallTasksGoInBursts) {
   EXPECT_EQ(takeOnlyAfter(worker, [&] { finish(worker, 16); }), 32);
 }
 
+TEST_F(BatchTest, LargeTasksAreLeftForOtherWorkers) {
+  for (uint32_t id = 0; id < 10; ++id)
+    batch.add({.id = id, .load = {}, .bytes = 1 << 20});
+  Batch::WorkerId worker = join();
+  take(worker);
+  EXPECT_TRUE(batch.takeMore(worker).empty());
+  take(worker);
+  EXPECT_EQ(takeOnlyAfter(worker, [&] { finish(worker, 0); }), 2);
+}
+
+TEST_F(BatchTest, AModuleIsDividedOnlyIfThreadsWouldIdle) {
+  batch.add({.id = 0, .load = {}, .bytes = 100, .bytesAfter = 200});
+  batch.add({.id = 1, .load = {}, .bytes = 100, .bytesAfter = 100});
+  batch.add({.id = 2, .load = {}});
+  Batch::WorkerId worker = join();
+  join();
+  for (bool staysWhole : {true, false, false})
+    EXPECT_EQ(batch.take(worker).value_or(Batch::Task()).staysWhole, staysWhole);
+}
+
 TEST_F(BatchTest, ADismissedWorkerFinishesWhatItHolds) {
   fill(3);
   Batch::WorkerId worker = join();

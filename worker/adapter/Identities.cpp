@@ -112,8 +112,10 @@ template <int Depth> uint64_t sketch(const Value &value) {
 } // namespace
 
 Identities::Identities(const Subject &subject) : subject(subject) {
-  entries.reserve(3 * subject.values.size());
-  likes.reserve(2 * subject.values.size());
+  // LLVM's maps are slow to grow.
+  size_t expected = 2 * subject.values.size() + subject.function.size() + 16;
+  entries.reserve(expected);
+  likes.reserve(expected);
   keyLoops();
   enterWhatLoopsUse();
   keyValues(/*all=*/false);

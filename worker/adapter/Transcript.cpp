@@ -15,9 +15,13 @@ Transcript::Transcript(const Subject &subject) : subject(subject), identities(su
   if (std::string demangled = demangle(function.name); demangled != function.name)
     function.demangled = std::move(demangled);
 
-  symbols.reserve(2 * subject.values.size());
-  function.values.reserve(subject.values.size());
-  function.rangeWords.reserve(4 * subject.values.size());
+  size_t values = subject.values.size();
+  symbols.reserve(2 * values);
+  valuesBySymbol.reserve(2 * values);
+  dag().reserve(3 * values, 4 * values, values, 2 * values);
+  function.loops.reserve(subject.loops.size());
+  function.values.reserve(values);
+  function.rangeWords.reserve(4 * values);
   // Headers come first, so a loop's symbol is also its index.
   for (const Loop *loop : subject.loops) {
     answers::Loop &record = function.loops.emplace_back();

@@ -38,6 +38,7 @@ ExitStatus runChecks(const Arguments &arguments) {
     checks.set_attempts(attemptsOnGenerated);
   Corpus corpus = corpusFor(arguments);
   Client client(arguments, Client::Storage::Create);
+  client.expectRun(request.options());
   upload(client, corpus, request);
 
   deferInterrupts();

@@ -48,6 +48,7 @@ ExitStatus run(const Arguments &arguments) {
     throw Error(Error::InvalidArgument, "a run needs --commit NAME, or --git to take it from git");
   Corpus corpus = findCorpus(arguments);
   Client client(arguments, Client::Storage::Create);
+  client.expectRun(request.options());
   upload(client, corpus, request);
 
   deferInterrupts();

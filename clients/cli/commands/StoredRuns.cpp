@@ -7,8 +7,6 @@
 
 #include <unistd.h>
 
-#include <set>
-
 namespace scevtrack::cli {
 
 ExitStatus listRuns(const Arguments &arguments) {
@@ -83,13 +81,15 @@ ExitStatus extract(const Arguments &arguments) {
 ExitStatus deleteRuns(const Arguments &arguments) {
   Client client(arguments, Client::Storage::Existing);
   // Once a run is gone, its name may mean an older one.
-  std::set<std::string> ids;
+  std::vector<std::string> ids;
   v1::RunRequest request;
   for (const std::string &name : arguments.runs) {
     if (name.empty()) // It would mean the latest run.
       throw Error(Error::InvalidArgument, "name the run to delete");
     request.set_run(name);
-    ids.insert(idOf(client.call(&Client::Stub::GetRun, request)));
+    if (std::string id = idOf(client.call(&Client::Stub::GetRun, request));
+        std::ranges::count(ids, id) == 0)
+      ids.push_back(id);
   }
   for (const std::string &id : ids) {
     request.set_run(id);
