@@ -7,6 +7,7 @@
 #include "server/Presentation.h"
 #include "server/Report.h"
 #include "server/Transfer.h"
+#include "server/Uploads.h"
 #include "server/Validation.h"
 #include "server/check/ChangedLoops.h"
 #include "storage/Modules.h"
@@ -30,22 +31,8 @@ grpc::Status TrackerService::FindMissingModules(Context *, const v1::Digests *re
 grpc::Status TrackerService::UploadModules(Context *, grpc::ServerReader<v1::Upload> *reader,
                                            v1::UploadSummary *response) {
   return serveWith(gate, archive, [&](Archive &stored) {
-    constexpr size_t bytesPerTransaction = 4 * limits::mebibyte;
-    std::vector<v1::Upload> uploads;
-    size_t bytes = 0;
-    for (v1::Upload upload; reader->Read(&upload);) {
-      checkContent(upload.content());
-      if (sha256(upload.content()) != upload.digest())
-        throw Error(Error::InvalidArgument, "an upload does not match its SHA-256 digest");
-      response->set_modules(response->modules() + 1);
-      bytes += upload.SpaceUsedLong();
-      uploads.push_back(std::exchange(upload, {}));
-      if (bytes >= bytesPerTransaction) {
-        storage::addModules(stored.database, std::exchange(uploads, {}));
-        bytes = 0;
-      }
-    }
-    storage::addModules(stored.database, uploads);
+    *response =
+        receiveModules(stored.database, [&](v1::Upload &upload) { return reader->Read(&upload); });
   });
 }
 
