@@ -12,7 +12,8 @@ unsigned jobsOf(const Arguments &arguments) {
 }
 
 Client::Client(const Arguments &arguments, Storage storage)
-    : repository(arguments.repository), connection(connect(arguments, storage)),
+    : threads(tbb::global_control::max_allowed_parallelism, jobsOf(arguments)),
+      repository(arguments.repository), connection(connect(arguments, storage)),
       trackerStub(v1::Tracker::NewStub(connection.channel())) {}
 
 std::string Client::runName(const std::string &name) {

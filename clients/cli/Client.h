@@ -7,6 +7,8 @@
 #include "scevtrack/v1/operations.grpc.pb.h"
 #include "server/Server.h"
 
+#include <oneapi/tbb/global_control.h>
+
 namespace scevtrack::cli {
 
 /// How long to wait for a server that has gone in the middle of a run.
@@ -65,6 +67,8 @@ public:
 private:
   Connection connect(const Arguments &arguments, Storage storage);
 
+  /// Reading files and storing answers obey --jobs too.
+  tbb::global_control threads;
   std::string repository;
   std::unique_ptr<server::Server> ownServer;
   Connection connection;

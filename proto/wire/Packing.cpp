@@ -46,7 +46,15 @@ void packLoop(const Loop &loop, v1::PackedLoop &out) {
   }
 }
 
+template <class... Columns> void reserve(size_t size, Columns *...columns) {
+  (columns->Reserve(static_cast<int>(size)), ...);
+}
+
 void packDag(const Dag &dag, v1::PackedFunction &out) {
+  reserve(dag.symbols().size(), out.mutable_symbol_name_sizes(), out.mutable_symbol_keys());
+  reserve(dag.size(), out.mutable_node_kinds(), out.mutable_node_widths(),
+          out.mutable_node_operand_counts(), out.mutable_operand_distances(),
+          out.mutable_node_details());
   for (const Symbol &symbol : dag.symbols()) {
     out.mutable_symbol_names()->append(symbol.name);
     out.add_symbol_name_sizes(static_cast<uint32_t>(symbol.name.size()));
@@ -72,6 +80,8 @@ void packFunction(const Function &function, v1::PackedFunction &out) {
   packDag(function.dag, out);
   for (const Loop &loop : function.loops)
     packLoop(loop, *out.add_loops());
+  reserve(function.values.size(), out.mutable_value_symbols(), out.mutable_value_nodes(),
+          out.mutable_value_loops());
   Value previous{};
   for (const Value &value : function.values) {
     out.add_value_symbols(static_cast<int32_t>(value.symbol - previous.symbol));

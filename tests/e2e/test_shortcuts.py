@@ -1,7 +1,10 @@
-"""Abridged copies and shared modules must change no answer."""
+"""Abridged copies, shared modules and remembered digests must change no answer."""
 
+import os
 import shutil
 import sqlite3
+import time
+from pathlib import Path
 
 import pytest
 
@@ -47,6 +50,10 @@ ESCAPING_SLOT = """declare void @use(ptr)
     "  ret void", "  call void @use(ptr %slot)\n  ret void")
 
 
+def copies(cli):
+    return [file for file in cli.home.glob("cache/*") if not file.name.startswith("digests-")]
+
+
 def run(cli, commit, *options):
     cli("run", "in", "--commit", commit, "--meter", "time", *options)
     return answers(cli.modules(commit, "--values", command="show"))
@@ -64,7 +71,7 @@ def test_abridged_copies_give_the_same_answers(cli, request, engine):
     write("in/-division.ll", TELLING_DIVISION)
     write("in/-slot.ll", ESCAPING_SLOT)
     first = run(cli, "first", "--engine", engine)
-    assert not (cli.home / "cache").exists()
+    assert not copies(cli)
     assert run(cli, "second", "--engine", engine) == first
     assert run(cli, "third", "--engine", engine) == first
 
@@ -80,7 +87,7 @@ def test_a_damaged_copy_is_made_again(cli):
     write("in/a.ll", counting_loop())
     first = run(cli, "first")
     run(cli, "second")
-    [copy] = (cli.home / "cache").iterdir()
+    [copy] = copies(cli)
     whole = copy.read_bytes()
     write(copy, whole[:-8])
     assert run(cli, "third") == first and copy.read_bytes() == whole
@@ -95,3 +102,27 @@ def test_threads_that_share_a_module_give_the_same_answers_and_verify_it(cli):
     invalid = text + "define void @bad() {\n %x = add i8 %x, 1\n ret void\n}"
     write("large.bc", tool("llvm-as-22", "-disable-verify", stdin=invalid.encode()))
     assert cli.modules(*options, "2", status=2)["large.bc"]["status"] == "INVALID"
+
+
+def test_a_file_is_read_again_whenever_it_may_have_changed(cli):
+    if tool("stat", "-fc%T", ".").split()[0] not in (b"ext2/ext3", b"xfs", b"btrfs"):
+        pytest.skip("no digests are remembered on this file system")
+
+    def counts(*options):
+        cli("run", "in", "--commit", "c", *options)
+        return [module["functions"][0]["loops"][0]["constant_max"]
+                for module in cli.modules("c", *options, command="show").values()]
+
+    for path, bound in ("in/a.ll", 3), ("in/b.ll", 4), ("in/c/x.ll", 5), ("spare/x.ll", 6):
+        write(path, counting_loop(bound=bound))
+    assert counts() == ["2", "3", "4"] and not list(cli.home.glob("cache/digests-*"))
+    time.sleep(3)
+    assert counts() == ["2", "3", "4"] and list(cli.home.glob("cache/digests-*"))
+    assert counts("--db", "empty.db") == ["2", "3", "4"]
+
+    before = Path("in/a.ll").stat()
+    write("in/a.ll", counting_loop(bound=9))
+    os.utime("in/a.ll", ns=(before.st_atime_ns, before.st_mtime_ns))
+    os.rename("in/c", "gone")
+    os.rename("spare", "in/c")
+    assert counts() == ["8", "3", "5"]

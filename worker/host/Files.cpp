@@ -4,7 +4,6 @@
 
 #include <absl/strings/strip.h>
 #include <fcntl.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include <fstream>
@@ -102,8 +101,10 @@ void makePrivateFolder(const fs::path &folder) {
 
 std::string stampOf(const fs::path &file) {
   struct stat status{};
-  if (stat(file.c_str(), &status) != 0)
-    return "";
+  return stat(file.c_str(), &status) == 0 ? stampOf(status) : "";
+}
+
+std::string stampOf(const struct stat &status) {
   // The change time also moves when a copy keeps the original's dates.
   return fmt::format("{} {}.{} {}.{}", status.st_size, status.st_mtim.tv_sec,
                      status.st_mtim.tv_nsec, status.st_ctim.tv_sec, status.st_ctim.tv_nsec);

@@ -1,6 +1,8 @@
 // Small helpers for files and the environment.
 #pragma once
 
+#include <sys/stat.h>
+
 #include <filesystem>
 #include <string>
 
@@ -50,6 +52,7 @@ void makePrivateFolder(const std::filesystem::path &folder);
 
 /// Changes whenever the file does. Empty for a file that is gone.
 std::string stampOf(const std::filesystem::path &file);
+std::string stampOf(const struct stat &status);
 
 /// Empty if it is not set.
 std::string variable(const char *name);

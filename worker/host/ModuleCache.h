@@ -1,4 +1,4 @@
-// The modules that a machine's workers keep: whole ones from other machines, and abridged ones.
+// What a machine keeps of modules: whole ones from other machines, abridged ones, and digests.
 //
 // A file starts with the digest of its rest, and is checked each time that it is read. So many
 // processes can share the folder without locks, and one that is killed leaves nothing to clean up.

@@ -1,6 +1,7 @@
 #include "clients/cli/Interrupt.h"
 #include "clients/cli/commands/Commands.h"
 #include "clients/cli/commands/Submission.h"
+#include "clients/cli/commands/Upload.h"
 #include "clients/cli/output/Answers.h"
 #include "clients/cli/output/Findings.h"
 #include "clients/cli/output/Text.h"

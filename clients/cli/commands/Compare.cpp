@@ -3,6 +3,7 @@
 #include "clients/cli/commands/Commands.h"
 #include "clients/cli/commands/Html.h"
 #include "clients/cli/commands/Submission.h"
+#include "clients/cli/commands/Upload.h"
 #include "clients/cli/input/Waivers.h"
 #include "clients/cli/output/Answers.h"
 #include "clients/cli/output/Comparison.h"

@@ -2,6 +2,7 @@
 #include "clients/cli/Interrupt.h"
 #include "clients/cli/commands/Commands.h"
 #include "clients/cli/commands/Submission.h"
+#include "clients/cli/commands/Upload.h"
 #include "clients/cli/input/Git.h"
 #include "clients/cli/output/Answers.h"
 #include "clients/cli/output/Findings.h"

@@ -2,84 +2,14 @@
 
 #include "clients/cli/Interrupt.h"
 #include "clients/cli/commands/Tally.h"
-#include "clients/cli/input/Unpacking.h"
 #include "clients/cli/output/Progress.h"
 #include "clients/cli/output/Text.h"
-#include "proto/wire/Bytes.h"
-#include "proto/wire/Limits.h"
 #include "worker/host/Engines.h"
-
-#include <oneapi/tbb/parallel_for_each.h>
 
 namespace scevtrack::cli {
 namespace {
 
 using Clock = std::chrono::steady_clock;
-
-/// Sends the modules that the server lacks, a few megabytes at a time.
-class Uploader {
-public:
-  explicit Uploader(Client &client)
-      : client(client), context(client.newContext()),
-        stream(client.stub().UploadModules(context.get(), &summary)) {}
-
-  void offer(const std::string &digest, std::string content) {
-    bytes += content.size() + digest.size();
-    held.emplace(digest, std::move(content));
-    if (bytes >= 2 * limits::mebibyte)
-      flush();
-  }
-
-  void finish() {
-    flush();
-    stream->WritesDone();
-    client.check(stream->Finish());
-  }
-
-private:
-  void flush() {
-    v1::Digests offered;
-    for (const auto &[digest, content] : held)
-      offered.add_digests(digest);
-    v1::Digests missing = client.call(&Client::Stub::FindMissingModules, offered);
-    for (const std::string &digest : missing.digests()) {
-      v1::Upload upload;
-      upload.set_digest(digest);
-      upload.set_content(std::move(held.at(digest)));
-      if (!stream->Write(upload))
-        client.check(stream->Finish());
-    }
-    held.clear();
-    bytes = 0;
-  }
-
-  Client &client;
-  std::unique_ptr<grpc::ClientContext> context;
-  v1::UploadSummary summary;
-  std::unique_ptr<grpc::ClientWriter<v1::Upload>> stream;
-  std::map<std::string, std::string> held;
-  size_t bytes = 0;
-};
-
-void uploadCorpus(Client &client, const Corpus &corpus, v1::StartRunRequest &request) {
-  Uploader uploader(client);
-  Progress progress;
-  size_t done = 0;
-  std::mutex mutex;
-  tbb::parallel_for_each(corpus.files, [&](const InputFile &file) {
-    readModules(file, [&](v1::ModuleEntry entry, std::string content) {
-      if (entry.status() == v1::PENDING)
-        entry.set_digest(sha256(content));
-      std::scoped_lock lock(mutex);
-      if (entry.status() == v1::PENDING)
-        uploader.offer(entry.digest(), std::move(content));
-      *request.add_modules() = std::move(entry);
-    });
-    std::scoped_lock lock(mutex);
-    progress.show("Reading", ++done, corpus.files.size());
-  });
-  uploader.finish();
-}
 
 void noteIfUnattended(Client &client, const v1::Run &run) {
   v1::Activity activity;
@@ -160,20 +90,6 @@ Corpus findCorpus(const Arguments &arguments) {
   if (corpus.files.empty())
     throw noModulesError();
   return corpus;
-}
-
-void upload(Client &client, const Corpus &corpus, v1::StartRunRequest &request) {
-  if (request.labels().corpus().empty())
-    request.mutable_labels()->set_corpus(toUtf8(corpus.root.filename().string()));
-  uploadCorpus(client, corpus, request);
-  // A mistyped path must not become the commit's latest run.
-  if (std::ranges::none_of(request.modules(), [](const v1::ModuleEntry &entry) {
-        return entry.status() == v1::PENDING;
-      })) {
-    for (const v1::ModuleEntry &entry : request.modules())
-      printNote(inert(entry.path()) + ": " + entry.error());
-    throw Error(Error::NotFound, "no modules to analyse; nothing was stored");
-  }
 }
 
 ExitStatus follow(Client &client, const std::vector<v1::Run> &runs) {

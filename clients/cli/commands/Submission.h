@@ -1,4 +1,4 @@
-// Sending a corpus, and waiting for its runs.
+// What the commands that start runs share: their options, their corpus, and waiting for the end.
 #pragma once
 
 #include "clients/cli/Client.h"
@@ -11,9 +11,6 @@ v1::Options optionsOf(const Arguments &arguments);
 
 /// Throws if it is empty.
 Corpus findCorpus(const Arguments &arguments);
-
-/// Uploads what the server lacks, and lists the modules in `request`. Throws if none is readable.
-void upload(Client &client, const Corpus &corpus, v1::StartRunRequest &request);
 
 /// Shows the progress of runs that were started together, and returns Success once they are
 /// complete. Otherwise says what became of them. An interrupt cancels them. A server may restart

@@ -165,26 +165,19 @@ public:
   }
 
   void fail(const Fault &fault) const {
-    v1::ModuleEntry entry = newEntry();
+    v1::ModuleEntry entry = entryFor(label, discovered);
     entry.set_status(fault.status);
     entry.set_error(toUtf8(fault.message));
     sink(std::move(entry), "");
   }
 
 private:
-  v1::ModuleEntry newEntry() const {
-    v1::ModuleEntry entry;
-    entry.set_path(toUtf8(label));
-    entry.set_discovered(discovered);
-    return entry;
-  }
-
   void emit(std::optional<std::string> content) const {
     if (!content)
       fail({v1::TOO_LARGE, fmt::format("larger than the limit of {} MiB",
                                        limits::moduleBytes / limits::mebibyte)});
     else if (!content->starts_with("!<thin>\n"))
-      sink(newEntry(), std::move(*content));
+      sink(entryFor(label, discovered), std::move(*content));
     // The members of a thin archive in a folder are found by themselves.
     else if (!discovered)
       fail({v1::UNREADABLE, "a thin archive only names its members; pass their folder instead"});
@@ -230,11 +223,16 @@ private:
 
 } // namespace
 
+v1::ModuleEntry entryFor(const std::string &label, bool discovered) {
+  v1::ModuleEntry entry;
+  entry.set_path(toUtf8(label));
+  entry.set_discovered(discovered);
+  return entry;
+}
+
 void readModules(const InputFile &file, const ModuleSink &sink) {
   if (file.produce) {
-    v1::ModuleEntry entry;
-    entry.set_path(file.label);
-    sink(std::move(entry), file.produce());
+    sink(entryFor(file.label, file.discovered), file.produce());
     return;
   }
   Unpacker unpacker(sink, file.label, file.discovered, 0);
