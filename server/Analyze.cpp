@@ -1,6 +1,7 @@
 #include "server/Analyze.h"
 
 #include "proto/wire/Limits.h"
+#include "proto/wire/Workloads.h"
 #include "server/Presentation.h"
 #include "server/Validation.h"
 
@@ -60,7 +61,10 @@ void readModules(AnalyzeStream &stream, v1::AnalyzeRequest request, Window &wind
       return;
     if (entry.status() == v1::PENDING) {
       auto content = std::make_shared<const std::string>(std::move(*request.mutable_content()));
-      batch.add({id++, entry.discovered(), [content] { return *content; }});
+      Batch::Task task{id++, entry.discovered(), [content] { return *content; }};
+      if (allowsShortcuts(batch.options()))
+        task.bytes = content->size();
+      batch.add(std::move(task));
     } else {
       v1::TaskResult result;
       result.set_id(id++);

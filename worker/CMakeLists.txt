@@ -52,8 +52,8 @@ target_link_libraries(host PUBLIC channel)
 add_library(meters STATIC meters/Callgrind.cpp meters/Counter.cpp meters/Meter.cpp)
 target_link_libraries(meters PUBLIC host)
 
-add_library(worker OBJECT Confinement.cpp Findings.cpp Inbox.cpp Pipeline.cpp Sharing.cpp
-                          TaskRunner.cpp Watchdog.cpp main.cpp)
+add_library(worker OBJECT Confinement.cpp Findings.cpp Inbox.cpp Link.cpp Pipeline.cpp
+                          Sharing.cpp TaskRunner.cpp Watchdog.cpp main.cpp)
 target_link_libraries(worker PUBLIC answers meters TBB::tbb PkgConfig::seccomp ${CMAKE_DL_LIBS})
 
 function(add_worker name heap)

@@ -28,8 +28,8 @@ bool Inbox::supply(Job &job) {
 }
 
 std::optional<Job> Inbox::next() {
-  for (v1::ServerMessage message; link.receive(message) && message.has_task();) {
-    Job job{std::move(*message.mutable_task()), {}};
+  while (std::optional<v1::Task> task = link.nextTask()) {
+    Job job{std::move(*task), {}};
     job.request.focus = focusOf(job.task);
     if (supply(job))
       return job;

@@ -6,6 +6,7 @@
 
 #include <atomic>
 #include <mutex>
+#include <optional>
 
 namespace scevtrack::worker {
 
@@ -16,19 +17,15 @@ public:
         stream(v1::Dispatch::NewStub(connection.channel())->Work(context.get())) {}
 
   /// One thread at a time. False once the stream has ended.
-  bool receive(v1::ServerMessage &message) {
-    bool isOpen = stream->Read(&message);
-    isMoreComing = message.task().is_followed();
-    return isOpen;
-  }
+  bool receive(v1::ServerMessage &message) { return stream->Read(&message); }
+  /// As `receive`, after the Setup. Each task must be answered with `send`, by its result or by
+  /// another message.
+  std::optional<v1::Task> nextTask();
 
-  /// Thread-safe. A broken stream shows in `receive`. A message that `mayWait` goes with a later
-  /// one, if a task is known to be on its way.
-  void send(const v1::WorkerMessage &message, bool mayWait = false) {
-    std::scoped_lock lock(sending);
-    stream->Write(message, mayWait && isMoreComing ? grpc::WriteOptions().set_buffer_hint()
-                                                   : grpc::WriteOptions());
-  }
+  /// Both are thread-safe. A broken stream shows in receiving. A result may wait for those of the
+  /// tasks that came with its own.
+  void send(const v1::WorkerMessage &message);
+  void send(v1::TaskResult result);
 
   /// Call when there is no more to receive. Throws if the stream ended badly.
   void finish() {
@@ -37,11 +34,19 @@ public:
   }
 
 private:
+  void sendHeld();
+
   Connection connection;
   std::unique_ptr<grpc::ClientContext> context;
   std::unique_ptr<grpc::ClientReaderWriter<v1::WorkerMessage, v1::ServerMessage>> stream;
+
+  v1::ServerMessage received;
+  /// How many of its tasks have not been taken.
+  std::atomic<int> tasksLeft = 0;
+
   std::mutex sending;
-  std::atomic<bool> isMoreComing = false;
+  v1::WorkerMessage held;
+  size_t heldBytes = 0;
 };
 
 } // namespace scevtrack::worker

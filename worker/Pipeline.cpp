@@ -1,5 +1,6 @@
 #include "worker/Pipeline.h"
 
+#include "proto/wire/Error.h"
 #include "proto/wire/Limits.h"
 
 #include <oneapi/tbb/enumerable_thread_specific.h>
@@ -37,7 +38,13 @@ void runPipeline(Link &link, const Workshop &shop, unsigned jobs) {
   };
   tbb::enumerable_thread_specific<TaskRunner> runners(std::cref(shop));
   auto answer = [&](const Job &job) {
-    link.send(runners.local().run(job), job.task.is_followed());
+    try {
+      link.send(runners.local().run(job));
+    } catch (const Error &error) {
+      v1::WorkerMessage message;
+      message.mutable_ready()->set_error(error.what());
+      link.send(message);
+    }
   };
 
   tbb::global_control stacks(tbb::global_control::thread_stack_size, stackBytes);

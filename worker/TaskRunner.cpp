@@ -148,34 +148,24 @@ void TaskRunner::keepAbridged(const Job &job, const Outcome &outcome) {
   shop.inbox.keepAbridged(job.task, casualties && casualties->empty() ? copy : "");
 }
 
-v1::WorkerMessage TaskRunner::run(const Job &job) {
-  v1::WorkerMessage message;
-  bool first = !meter;
-  try {
-    if (first)
-      meter = makeMeter(shop.meter);
-  } catch (const Error &error) {
-    message.mutable_ready()->set_error(error.what());
-    return message;
+v1::TaskResult TaskRunner::run(const Job &job) {
+  if (!meter) {
+    meter = makeMeter(shop.meter);
+    if (heapIsRepeatable())
+      analyse(job.task.id(), warmUpModule, {}, *meter);
   }
-  if (first && heapIsRepeatable())
-    analyse(job.task.id(), warmUpModule, {}, *meter);
-
   Layout layout = Layout::Arbitrary;
   Outcome outcome = analyseJob(job, layout);
-  if (meter->hasFailed()) {
-    message.mutable_ready()->set_error("the meter '" + shop.meter + "' has stopped counting");
-    return message;
-  }
-  v1::TaskResult &result = *message.mutable_result() =
-      resultOf(outcome, meters::countsInstructions(shop.meter));
+  if (meter->hasFailed())
+    throw Error(Error::Internal, "the meter '{}' has stopped counting", shop.meter);
+  v1::TaskResult result = resultOf(outcome, meters::countsInstructions(shop.meter));
   result.set_id(job.task.id());
   result.mutable_costs()->set_repeatable(layout == Layout::Repeatable);
   for (const v1::Task::Loop &loop : job.task.focus())
     result.add_listings(toUtf8(outcome.listings[{loop.function(), loop.header()}]));
   if (job.request.wantsAbridged)
     keepAbridged(job, outcome);
-  return message;
+  return result;
 }
 
 } // namespace scevtrack::worker

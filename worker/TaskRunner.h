@@ -23,8 +23,8 @@ class TaskRunner {
 public:
   explicit TaskRunner(const Workshop &shop) : shop(shop) {}
 
-  /// Returns the result, or the message that the meter has failed.
-  v1::WorkerMessage run(const Job &job);
+  /// Throws if the meter fails.
+  v1::TaskResult run(const Job &job);
 
 private:
   Outcome analyse(uint32_t task, const std::string &content, const Request &request,

@@ -3,12 +3,14 @@
 #include "proto/wire/Limits.h"
 #include "proto/wire/Statuses.h"
 
+#include <span>
+
 namespace scevtrack::server {
 namespace {
 
-/// Results come back in the bursts in which their tasks went. A worker must not run dry while the
-/// server waits for one.
-constexpr size_t longestBurst = 16;
+/// Results come back much as their tasks went. A worker must not run dry while the server waits for
+/// the last of them.
+constexpr int mostTasksInMessage = 16;
 
 /// One worker's stream. A second thread writes, so that results are read while a task is on its
 /// way.
@@ -48,9 +50,7 @@ private:
     return reply.has_ready() && !reply.ready().has_error();
   }
 
-  bool send(const Batch::Task &task, bool isFollowed) {
-    v1::ServerMessage message;
-    v1::Task &out = *message.mutable_task();
+  void describe(const Batch::Task &task, v1::Task &out) const {
     out.set_id(task.id);
     out.mutable_focus()->Assign(task.focus.begin(), task.focus.end());
     out.set_recurs(!task.knownTo.empty() && task.knownTo == visit.hello().analyst().engine_build());
@@ -58,10 +58,18 @@ private:
     out.set_lacks_content(!out.digest().empty() && !task.wasMissed);
     if (!out.lacks_content())
       out.set_content(task.load());
-    out.set_is_followed(isFollowed);
     out.set_stays_whole(task.staysWhole);
-    return stream.Write(message,
-                        isFollowed ? grpc::WriteOptions().set_buffer_hint() : grpc::WriteOptions());
+  }
+
+  bool send(std::span<const Batch::Task> tasks) {
+    v1::ServerMessage message;
+    for (const Batch::Task &task : tasks) {
+      describe(task, *message.mutable_tasks()->add_tasks());
+      if (&task == &tasks.back() || message.tasks().tasks_size() == mostTasksInMessage)
+        if (!stream.Write(std::exchange(message, {})))
+          return false;
+    }
+    return true;
   }
 
   void feed() {
@@ -69,9 +77,8 @@ private:
       while (std::optional<Batch::Task> first = batch.take(worker)) {
         std::vector<Batch::Task> tasks = batch.takeMore(worker);
         tasks.insert(tasks.begin(), std::move(*first));
-        for (size_t sent = 1; sent <= tasks.size(); ++sent)
-          if (!send(tasks[sent - 1], sent < tasks.size() && sent % longestBurst != 0))
-            return;
+        if (!send(tasks))
+          return;
       }
       v1::ServerMessage message;
       message.mutable_done();
@@ -95,10 +102,13 @@ private:
         lastWords = message.last_words();
       if (message.ready().has_error())
         batch.abort(Error(Error::Internal, "{}", message.ready().error()));
-      v1::Status status = message.result().status();
-      if (status != v1::OK && !blamesInput(status))
+      if (!message.has_results())
         return;
-      visit.finish(std::move(*message.mutable_result()));
+      for (v1::TaskResult &result : *message.mutable_results()->mutable_results()) {
+        if (result.status() != v1::OK && !blamesInput(result.status()))
+          return;
+        visit.finish(std::move(result));
+      }
     }
   }
 

@@ -36,7 +36,9 @@ class Walker {
 public:
   explicit Walker(std::vector<InputFile> &files) : files(files) {}
 
-  void add(const fs::path &folder, const fs::path &label) { folders.emplace_back(folder, label); }
+  void add(const fs::path &folder, const std::string &label) {
+    folders.emplace_back(folder, label);
+  }
 
   void walk() {
     // Links wait, so that a folder goes by its real name where it has one.
@@ -54,12 +56,16 @@ public:
   }
 
 private:
-  void list(const fs::path &folder, const fs::path &label) {
+  void list(const fs::path &folder, const std::string &label) {
     std::vector<fs::directory_entry> entries(fs::directory_iterator(folder), {});
-    std::ranges::sort(entries);
+    // Paths are slow to compare and to join.
+    std::ranges::sort(entries, {}, [](const fs::directory_entry &entry) -> const std::string & {
+      return entry.path().native();
+    });
+    std::string prefix = label == "." ? "" : label + '/';
     for (const fs::directory_entry &entry : entries) {
       fs::path name = entry.path().filename();
-      fs::path entryLabel = (label / name).lexically_normal();
+      std::string entryLabel = prefix + name.native();
       if (std::error_code error; entry.is_directory(error)) {
         if (name != ".git")
           (entry.is_symlink() ? links : folders).emplace_back(entry.path(), entryLabel);
@@ -70,8 +76,8 @@ private:
   }
 
   std::vector<InputFile> &files;
-  std::deque<std::pair<fs::path, fs::path>> folders;
-  std::deque<std::pair<fs::path, fs::path>> links;
+  std::deque<std::pair<fs::path, std::string>> folders;
+  std::deque<std::pair<fs::path, std::string>> links;
   std::set<fs::path> visited;
 };
 
