@@ -146,7 +146,7 @@ void presentAnswers(std::string_view packedAnswers, const v1::PackedCosts &costs
   auto fits = [&] { return bytes <= limits::moduleBytes; };
   while (module.functions_size() < std::ssize(functions))
     module.add_functions();
-  forEachFunction(functions.size(), [&](size_t index) {
+  forEachIndex(functions.size(), [&](size_t index) {
     const answers::Function &function = functions[index];
     FunctionView view(function);
     v1::FunctionResult &out = *module.mutable_functions(index);

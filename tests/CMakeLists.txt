@@ -9,8 +9,8 @@ endfunction()
 
 include(GoogleTest)
 add_unit_test(service-tests
-  SOURCES unit/BatchTest.cpp unit/CostRulesTest.cpp unit/FunctionDiffTest.cpp unit/MatchingTest.cpp
-          unit/NeutralFormTest.cpp unit/StorageTest.cpp
+  SOURCES unit/BatchTest.cpp unit/CostRulesTest.cpp unit/FunctionDiffTest.cpp unit/JsonTest.cpp
+          unit/MatchingTest.cpp unit/NeutralFormTest.cpp unit/StorageTest.cpp
   LIBRARIES server)
 
 add_executable(llvm-baseline bench/LlvmBaseline.cpp)

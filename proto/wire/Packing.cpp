@@ -237,8 +237,7 @@ Module unpack(std::string_view bytes) {
   auto &packed = *google::protobuf::Arena::CreateMessage<v1::PackedModule>(&arena);
   require(packed.ParseFromString(decompress(bytes)));
   Module module(packed.functions_size());
-  forEachFunction(module.size(),
-                  [&](size_t i) { module[i] = unpackFunction(packed.functions(i)); });
+  forEachIndex(module.size(), [&](size_t i) { module[i] = unpackFunction(packed.functions(i)); });
   return module;
 }
 

@@ -4,9 +4,9 @@
 
 namespace scevtrack {
 
-/// Calls `work` with the index of each of a module's functions, on all cores if there are very
+/// Calls `work` with each index below `count`, on all cores if there are very
 /// many. The calling thread takes on nothing else meanwhile, so it may hold a lock.
-template <class Work> void forEachFunction(size_t count, Work work) {
+template <class Work> void forEachIndex(size_t count, Work work) {
   constexpr size_t fewestWorthSharing = 512;
   if (count >= fewestWorthSharing)
     return tbb::this_task_arena::isolate([&] { tbb::parallel_for(size_t{0}, count, work); });

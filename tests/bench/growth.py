@@ -56,10 +56,12 @@ class Bench:
             def totals() -> list[float]:
                 return [http.call("GetActivity", {})[1]["write_seconds"], *cpu_seconds(server.pid)]
 
-            for name, runs in ("first", 1), ("second", 1), ("later", 10):
+            # A run of a corpus with a new name reads whole modules, as one of a new build does.
+            for name, runs in ("first", 1), ("second", 1), ("later", 10), ("new build's", 5):
                 before = totals()
-                for _ in range(runs):
-                    self.run(*self.folders, "--server", server.address, engine=engine)
+                for number in range(runs):
+                    corpus = ["--corpus", str(number)] if name == "new build's" else []
+                    self.run(*self.folders, *corpus, "--server", server.address, engine=engine)
                 serial, own, workers = ((new - old) / runs for old, new in zip(before, totals()))
                 print(f"A {name} run, {engine}: {workers:.2f} s in workers; {own:.3f} s in the "
                       f"server, {serial:.3f} s of it serial; {workers / serial:.0f} cores")

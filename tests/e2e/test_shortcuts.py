@@ -126,3 +126,11 @@ def test_a_file_is_read_again_whenever_it_may_have_changed(cli):
     os.rename("in/c", "gone")
     os.rename("spare", "in/c")
     assert counts() == ["8", "3", "5"]
+
+
+def test_a_loop_is_listed_from_its_function_alone(cli):
+    endless = counting_loop("wanted").replace("icmp ult i8 %i.next, %n", "load i1, ptr %p")
+    write("in/a.bc", bitcode(counting_loop("first") + endless + counting_loop("last")))
+    run(cli, "c")
+    cli("report", "c", "--html", "report.html")
+    assert "%more = load i1, ptr %p" in Path("report.html").read_text()

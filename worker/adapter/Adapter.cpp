@@ -63,7 +63,9 @@ Outcome Adapter::analyze(const std::string &content, const Request &request,
                          Observer &observer) const {
   observer.begin("reading the module");
   LLVMContext context;
-  ReadResult input = read(content, context, request);
+  // Passes and the checker's interpreter look into callees.
+  bool needsAll = !request.focus.empty() && (settings.audit || needsPassManager());
+  ReadResult input = read(content, context, needsAll ? Request() : request);
   Outcome outcome;
   outcome.fault = std::move(input.fault);
   for (const std::unique_ptr<Module> &module : input.modules) {
@@ -95,7 +97,7 @@ std::vector<Function *> Adapter::analyzeModule(Module &module, const Request &re
   size_t definitions = 0;
   for (Function &function : module) {
     definitions += !function.isDeclaration();
-    if (!hasBackwardBranch(function))
+    if (!isInFocus(function, request.focus) || !hasBackwardBranch(function))
       continue;
     observer.begin("analysing", function.getName());
     DominatorTree dominators(function);

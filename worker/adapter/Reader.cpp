@@ -122,16 +122,16 @@ ReadResult readObject(StringRef bytes, LLVMContext &context) {
                  "an object file without bitcode; compile with -flto or -emit-llvm");
 }
 
-/// The bodies of the other shares' functions are never read.
-ReadResult readShare(StringRef bitcode, LLVMContext &context, const Request &request) {
+/// The bodies of the other functions are never read. `isWanted` is asked of each, in order.
+ReadResult readSome(StringRef bitcode, LLVMContext &context,
+                    function_ref<bool(const Function &)> isWanted) {
   if (isTooNew(producerOf(bitcode)))
     return failure(InputFault::TooNew, "");
   auto module = getLazyBitcodeModule(bufferOf(bitcode), context);
   if (!module)
     return damagedBitcode(module.takeError());
-  size_t position = 0;
   for (Function &function : **module)
-    if (!function.isDeclaration() && position++ % request.shares != request.share)
+    if (!function.isDeclaration() && !isWanted(function))
       hollowOut(function);
   if (Error error = (*module)->materializeAll())
     return damagedBitcode(std::move(error));
@@ -159,6 +159,19 @@ ReadResult readUnverified(StringRef content, LLVMContext &context) {
   }
 }
 
+ReadResult readWanted(StringRef content, LLVMContext &context, const Request &request) {
+  if (size_t position = 0; request.shares > 1)
+    return readSome(content, context,
+                    [&](const Function &) { return position++ % request.shares == request.share; });
+  if (!request.focus.empty() && identify_magic(content) == file_magic::bitcode)
+    if (ReadResult some =
+            readSome(content, context,
+                     [&](const Function &function) { return isInFocus(function, request.focus); });
+        !some.fault)
+      return some;
+  return readUnverified(content, context);
+}
+
 } // namespace
 
 void leaveVerificationToReader() {
@@ -167,9 +180,14 @@ void leaveVerificationToReader() {
     option->addOccurrence(0, name, "true");
 }
 
+bool isInFocus(const Function &function, const answers::Focus &focus) {
+  // One without a name goes by its number.
+  return focus.empty() || !function.hasName() ||
+         focus.contains(std::string_view(function.getName()));
+}
+
 ReadResult read(const std::string &content, LLVMContext &context, const Request &request) {
-  ReadResult result =
-      request.shares > 1 ? readShare(content, context, request) : readUnverified(content, context);
+  ReadResult result = readWanted(content, context, request);
   if (request.isVerified)
     return result;
   for (const std::unique_ptr<Module> &module : result.modules) {

@@ -6,6 +6,7 @@
 #include <memory>
 
 namespace llvm {
+class Function;
 class LLVMContext;
 class Module;
 } // namespace llvm
@@ -21,7 +22,9 @@ struct ReadResult {
 /// Call once before `read`. LLVM's readers otherwise abort on invalid IR that has debug info.
 void leaveVerificationToReader();
 
-/// `content` and `context` must outlive the modules.
+bool isInFocus(const llvm::Function &function, const answers::Focus &focus);
+
+/// `content` and `context` must outlive the modules. Functions out of focus may be left hollow.
 ReadResult read(const std::string &content, llvm::LLVMContext &context,
                 const Request &request = {});
 

@@ -106,17 +106,19 @@ v1::Run findRun(Client &client, const std::string &name) {
 
 std::string shrinkModule(const std::string &module, Prober &prober, const v1::Options &options,
                          const Tools &tools, const fs::path &scratch) {
-  std::string function = prober.latest.function();
-  if (!prober.holdsOf(module))
-    throw Error(Error::FailedPrecondition,
-                "the stored module no longer shows it; has the engine changed?");
+  const std::string function = prober.latest.function();
   Specimen specimen(module, prober, tools, scratch);
-  if (!specimen.tryRunning("opt", {"-passes=verify"}))
-    throw Error(Error::FailedPrecondition,
-                "{} cannot read the module, or what it writes no longer shows it; try --llvm-tools",
-                (tools.folder / "opt").string());
-  if (!function.empty())
-    specimen.tryRunning("llvm-extract", {"--func=" + function});
+  // The whole of a huge module takes seconds to print and to analyse.
+  if (function.empty() || !specimen.tryRunning("llvm-extract", {"--func=" + function})) {
+    if (!prober.holdsOf(module))
+      throw Error(Error::FailedPrecondition,
+                  "the stored module no longer shows it; has the engine changed?");
+    if (!specimen.tryRunning("opt", {"-passes=verify"}))
+      throw Error(
+          Error::FailedPrecondition,
+          "{} cannot read the module, or what it writes no longer shows it; try --llvm-tools",
+          (tools.folder / "opt").string());
+  }
   specimen.tryRunning("opt", {"-passes=verify", "-strip-debug"});
   if (options.passes() == answers::defaultPasses)
     specimen.tryRunning(

@@ -19,8 +19,9 @@ namespace {
 
 namespace fs = std::filesystem;
 
+/// Once this process is gone, it fails each candidate, so that the reducer does not wait for ever.
 constexpr const char *relay =
-    R"(printf %s "$1" > ask && read -r status < answer && exit "$status")";
+    R"(kill -0 {} && printf %s "$1" > ask && read -r status < answer && exit "$status")";
 
 /// Both ends, so that neither side blocks in opening it.
 int openFifo(const fs::path &path) {
@@ -37,7 +38,7 @@ std::string shrink(const Tools &tools, const fs::path &scratch, const std::strin
   host::Descriptor log(
       open((scratch / "log").c_str(), O_RDWR | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR));
   host::writeFile(scratch / "input.ll", module);
-  host::writeFile(scratch / "relay", relay);
+  host::writeFile(scratch / "relay", fmt::format(relay, getpid()));
   host::Command command = tools.command(
       "llvm-reduce", {"--test=/bin/sh", "--test-arg=relay", "-o", "reduced.ll", "input.ll"});
   command.folder = scratch;
