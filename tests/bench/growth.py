@@ -7,6 +7,7 @@ Usage: growth.py BUILD FOLDER...
 import os
 import sys
 import tempfile
+import time
 from pathlib import Path
 
 from dashboard import Server as Http
@@ -49,11 +50,13 @@ class Bench:
 
     def server_share(self, engine: str) -> None:
         import scevtrack
-        with (serve(self.scevtrack, "--db", self.scratch / f"{engine}.db") as server,
+        os.environ["SCEVTRACK_HOME"] = str(self.scratch / engine)  # With an empty cache.
+        with (serve(self.scevtrack) as server,
               scevtrack.Client(server.address) as client):
             http = Http(server.dashboard, client.metadata[0][1].split()[-1])
 
             def totals() -> list[float]:
+                time.sleep(1)  # A worker's time counts once the server has reaped it.
                 return [http.call("GetActivity", {})[1]["write_seconds"], *cpu_seconds(server.pid)]
 
             # A run of a corpus with a new name reads whole modules, as one of a new build does.
