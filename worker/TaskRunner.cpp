@@ -5,6 +5,7 @@
 #include "proto/wire/Meters.h"
 #include "proto/wire/Packing.h"
 #include "worker/Findings.h"
+#include "worker/Heap.h"
 
 namespace scevtrack::worker {
 namespace {
@@ -105,23 +106,6 @@ Outcome TaskRunner::analyse(uint32_t task, const std::string &content, const Req
   return shop.engine.analyze(content, request, attendant);
 }
 
-Outcome TaskRunner::analyseJob(const Job &job, Layout &layout) {
-  const std::string &content = job.task.content();
-  auto analyseShare = [&](const Request &share) {
-    return analyse(job.task.id(), content, share, *makeMeter(shop.meter));
-  };
-  if (!job.task.stays_whole())
-    if (std::optional<Outcome> shared =
-            shop.sharing.tryInShares(content, job.request, analyseShare))
-      return std::move(*shared);
-  Outcome outcome;
-  do {
-    outcome = {};
-    layout = withFreshHeap([&] { outcome = analyse(job.task.id(), content, job.request, *meter); });
-  } while (layout == Layout::FirstUse);
-  return outcome;
-}
-
 /// The functions whose answers differ in the abridged copy. None if the copy is of no use at all.
 std::optional<std::set<size_t>> TaskRunner::casualtiesOf(const Job &job, const std::string &copy,
                                                          const answers::Module &truth) {
@@ -148,23 +132,38 @@ void TaskRunner::keepAbridged(const Job &job, const Outcome &outcome) {
   shop.inbox.keepAbridged(job.task, casualties && casualties->empty() ? copy : "");
 }
 
+v1::TaskResult TaskRunner::runWhole(const Job &job) {
+  Layout layout = Layout::Arbitrary;
+  Outcome outcome;
+  do {
+    outcome = {};
+    layout = withFreshHeap(
+        [&] { outcome = analyse(job.task.id(), job.task.content(), job.request, *meter); });
+  } while (layout == Layout::FirstUse);
+  if (meter->hasFailed())
+    throw Error(Error::Internal, "the meter '{}' has stopped counting", shop.meter);
+  v1::TaskResult result = resultOf(outcome, meters::countsInstructions(shop.meter));
+  result.mutable_costs()->set_repeatable(layout == Layout::Repeatable);
+  for (const v1::Task::Loop &loop : job.task.focus())
+    result.add_listings(toUtf8(outcome.listings[{loop.function(), loop.header()}]));
+  if (job.request.wantsAbridged)
+    keepAbridged(job, outcome);
+  return result;
+}
+
 v1::TaskResult TaskRunner::run(const Job &job) {
   if (!meter) {
     meter = makeMeter(shop.meter);
     if (heapIsRepeatable())
       analyse(job.task.id(), warmUpModule, {}, *meter);
   }
-  Layout layout = Layout::Arbitrary;
-  Outcome outcome = analyseJob(job, layout);
-  if (meter->hasFailed())
-    throw Error(Error::Internal, "the meter '{}' has stopped counting", shop.meter);
-  v1::TaskResult result = resultOf(outcome, meters::countsInstructions(shop.meter));
+  std::optional<v1::TaskResult> shared;
+  if (!job.task.stays_whole())
+    shared = shop.sharing.tryInShares(job.task.content(), job.request, [&](const Request &share) {
+      return analyse(job.task.id(), job.task.content(), share, *makeMeter(shop.meter));
+    });
+  v1::TaskResult result = shared ? std::move(*shared) : runWhole(job);
   result.set_id(job.task.id());
-  result.mutable_costs()->set_repeatable(layout == Layout::Repeatable);
-  for (const v1::Task::Loop &loop : job.task.focus())
-    result.add_listings(toUtf8(outcome.listings[{loop.function(), loop.header()}]));
-  if (job.request.wantsAbridged)
-    keepAbridged(job, outcome);
   return result;
 }
 

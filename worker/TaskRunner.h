@@ -1,7 +1,6 @@
 // Takes one task through the engine, under the watchdog and the meter.
 #pragma once
 
-#include "worker/Heap.h"
 #include "worker/Inbox.h"
 #include "worker/Sharing.h"
 #include "worker/Watchdog.h"
@@ -29,7 +28,7 @@ public:
 private:
   Outcome analyse(uint32_t task, const std::string &content, const Request &request,
                   Meter &own) const;
-  Outcome analyseJob(const Job &job, Layout &layout);
+  v1::TaskResult runWhole(const Job &job);
   std::optional<std::set<size_t>> casualtiesOf(const Job &job, const std::string &copy,
                                                const answers::Module &truth);
   void keepAbridged(const Job &job, const Outcome &outcome);

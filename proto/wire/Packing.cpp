@@ -5,6 +5,8 @@
 #include "proto/wire/Parallel.h"
 #include "scevtrack/v1/packed.pb.h"
 
+#include <absl/strings/str_join.h>
+
 namespace scevtrack {
 
 using namespace answers;
@@ -46,15 +48,7 @@ void packLoop(const Loop &loop, v1::PackedLoop &out) {
   }
 }
 
-template <class... Columns> void reserve(size_t size, Columns *...columns) {
-  (columns->Reserve(static_cast<int>(size)), ...);
-}
-
 void packDag(const Dag &dag, v1::PackedFunction &out) {
-  reserve(dag.symbols().size(), out.mutable_symbol_name_sizes(), out.mutable_symbol_keys());
-  reserve(dag.size(), out.mutable_node_kinds(), out.mutable_node_widths(),
-          out.mutable_node_operand_counts(), out.mutable_operand_distances(),
-          out.mutable_node_details());
   for (const Symbol &symbol : dag.symbols()) {
     out.mutable_symbol_names()->append(symbol.name);
     out.add_symbol_name_sizes(static_cast<uint32_t>(symbol.name.size()));
@@ -80,8 +74,6 @@ void packFunction(const Function &function, v1::PackedFunction &out) {
   packDag(function.dag, out);
   for (const Loop &loop : function.loops)
     packLoop(loop, *out.add_loops());
-  reserve(function.values.size(), out.mutable_value_symbols(), out.mutable_value_nodes(),
-          out.mutable_value_loops());
   Value previous{};
   for (const Value &value : function.values) {
     out.add_value_symbols(static_cast<int32_t>(value.symbol - previous.symbol));
@@ -224,13 +216,25 @@ Function unpackFunction(const v1::PackedFunction &in) {
 
 } // namespace
 
-std::string pack(const Module &module) {
-  google::protobuf::Arena arena;
-  auto &packed = *google::protobuf::Arena::CreateMessage<v1::PackedModule>(&arena);
-  for (const Function &function : module)
-    packFunction(function, *packed.add_functions());
-  return compress(packed.SerializeAsString());
+std::vector<std::string> packFunctions(const Module &module) {
+  std::vector<std::string> pieces;
+  pieces.reserve(module.size());
+  // Clearing it keeps its buffers.
+  v1::PackedModule alone;
+  for (const Function &function : module) {
+    alone.Clear();
+    packFunction(function, *alone.add_functions());
+    pieces.push_back(alone.SerializeAsString());
+  }
+  return pieces;
 }
+
+// Messages that are laid end to end read as one, with their lists joined.
+std::string pack(const std::vector<std::string> &pieces) {
+  return compress(absl::StrJoin(pieces, ""));
+}
+
+std::string pack(const Module &module) { return pack(packFunctions(module)); }
 
 Module unpack(std::string_view bytes) {
   google::protobuf::Arena arena;
