@@ -49,6 +49,11 @@ ESCAPING_SLOT = """declare void @use(ptr)
     "  %more", "  store i8 %i, ptr %slot\n  %back = load i8, ptr %slot\n  %more").replace(
     "  ret void", "  call void @use(ptr %slot)\n  ret void")
 
+# A way into the loop that never runs, and uses a value from after it.
+DEAD_ENTRY = counting_loop().replace("[ 0, %entry ]", "[ 0, %entry ], [ %late, %dead ]").replace(
+    "  ret void", "  br label %last\nlast:\n  %late = phi i8 [ %n, %exit ]\n  ret void\n"
+    "dead:\n  br label %loop")
+
 
 def copies(cli):
     return [file for file in cli.home.glob("cache/*") if not file.name.startswith("digests-")]
@@ -69,6 +74,7 @@ def test_abridged_copies_give_the_same_answers(cli, request, engine):
         tool("clang-22", "-O1", "-c", "-emit-llvm", f"--target={target}", write("a.cpp", THROWING),
              f"-oin/-{target}.bc")
     write("in/-division.ll", TELLING_DIVISION)
+    write("in/-dead.ll", DEAD_ENTRY)
     write("in/-slot.ll", ESCAPING_SLOT)
     first = run(cli, "first", "--engine", engine)
     assert not copies(cli)
@@ -80,6 +86,7 @@ def test_abridged_copies_give_the_same_answers(cli, request, engine):
         database.execute("UPDATE modules SET content = x'00' WHERE id IN (SELECT module_id FROM "
                          "results JOIN paths ON paths.id = path_id WHERE path GLOB '[-0]*')")
     assert run(cli, "fourth", "--engine", engine) == first
+    assert all(module["status"] == "OK" for path, module in first.items() if path[0] == "-")
     assert first["-O1.bc"]["functions"][0]["loops"][0]["line"] == 9
 
 

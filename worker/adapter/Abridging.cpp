@@ -115,7 +115,8 @@ std::string abridge(Module &module, ArrayRef<Function *> kept, const std::set<si
     DominatorTree dominators(*kept[i]);
     LoopInfo loops(dominators);
     addStarts(loops, starts);
-    if (canTrim(*kept[i]) && !whole.contains(i))
+    stripDebugInfo(*kept[i]);
+    if (canTrim(*kept[i], dominators) && !whole.contains(i))
       trim(*kept[i], loops);
     else
       noteNames(*kept[i], [](const Value &) { return true; });

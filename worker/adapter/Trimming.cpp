@@ -2,7 +2,6 @@
 
 #include "worker/adapter/Names.h"
 
-#include <llvm/IR/Constants.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 
@@ -60,10 +59,11 @@ Parts neededParts(const Function &function, const LoopInfo &loops) {
 
 } // namespace
 
-bool canTrim(const Function &function) {
-  // Funclets refer to one another, and cannot be cut apart.
-  return none_of(function,
-                 [](const BasicBlock &block) { return block.isEHPad() && !block.isLandingPad(); });
+bool canTrim(const Function &function, const DominatorTree &dominators) {
+  // Funclets refer to one another, and code that never runs may use any value.
+  return all_of(function, [&](const BasicBlock &block) {
+    return dominators.isReachableFromEntry(&block) && block.isEHPad() == block.isLandingPad();
+  });
 }
 
 void trim(Function &function, const LoopInfo &loops) {
@@ -76,12 +76,8 @@ void trim(Function &function, const LoopInfo &loops) {
       instruction.dropAllReferences();
       unneeded.push_back(&instruction);
     }
-  for (Instruction *instruction : unneeded) {
-    // Only code that never runs can still use it.
-    if (!instruction->use_empty())
-      instruction->replaceAllUsesWith(PoisonValue::get(instruction->getType()));
+  for (Instruction *instruction : unneeded)
     instruction->eraseFromParent();
-  }
   for (BasicBlock &block : make_early_inc_range(function))
     if (!needed.contains(&block))
       block.eraseFromParent();

@@ -5,13 +5,14 @@
 #pragma once
 
 #include <llvm/Analysis/LoopInfo.h>
+#include <llvm/IR/Dominators.h>
 
 namespace scevtrack::adapter {
 
-bool canTrim(const llvm::Function &function);
+bool canTrim(const llvm::Function &function, const llvm::DominatorTree &dominators);
 
 /// Keeps the loops, the branches that lead to them, assumptions, and the operands of all those.
-/// Calls `noteNames`.
+/// Calls `noteNames`. Requires `canTrim`, and a function without debug info.
 void trim(llvm::Function &function, const llvm::LoopInfo &loops);
 
 } // namespace scevtrack::adapter
