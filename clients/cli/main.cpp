@@ -2,6 +2,8 @@
 #include "clients/cli/output/Text.h"
 #include "proto/wire/Error.h"
 
+#include <mimalloc.h>
+
 #include <csignal>
 
 int main(int argc, char **argv) {
@@ -10,6 +12,10 @@ int main(int argc, char **argv) {
   try {
     // A limit on the size of files then shows as an error of the write, as a full disk does.
     std::signal(SIGXFSZ, SIG_IGN);
+#ifndef SCEVTRACK_SANITIZED
+    // Or each module that passes through would fault its pages in afresh.
+    mi_option_set(mi_option_decommit_delay, 1000);
+#endif
     Arguments arguments;
     auto parsed = parseCommandLine(std::span(argv, argc), arguments);
     const Command *command = std::get_if<Command>(&parsed);
