@@ -211,21 +211,18 @@ void Runner::analyse(uint32_t runId, Batch &batch, const std::stop_token &stop,
                      Analysts &analysts) {
   std::stop_callback cancel(stop, [&] { batch.abort(Error(Error::Cancelled, "cancelled")); });
   absl::Cleanup noteAnalyst = [&] { analysts[runId] = batch.analyst(); };
-  std::vector<storage::PendingModule> modules = storage::pendingModules(database, runId);
-  size_t bytesLeft = 0;
-  for (const storage::PendingModule &module : modules)
-    bytesLeft += module.bytes;
-  for (storage::PendingModule &module : modules) {
+  std::vector<Batch::Task> tasks;
+  for (storage::PendingModule &module : storage::pendingModules(database, runId)) {
     Batch::Task task{module.position, module.discovered,
                      [this, id = module.moduleId] { return storage::moduleContent(database, id); }};
     task.digest = std::move(module.digest);
-    task.bytesAfter = bytesLeft -= module.bytes;
     if (allowsShortcuts(batch.options())) {
       task.knownTo = std::move(module.lastBuild);
       task.bytes = module.bytes;
     }
-    batch.add(std::move(task));
+    tasks.push_back(std::move(task));
   }
+  batch.addAll(std::move(tasks));
   batch.close();
   database.checkpoint();
   v1::Analyst recorded;

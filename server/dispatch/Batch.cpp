@@ -30,11 +30,12 @@ v1::TaskResult failedResult(uint32_t task, const std::optional<v1::LastWords> &l
 
 } // namespace
 
-void Batch::add(Task task) {
+void Batch::addAll(std::vector<Task> tasks) {
   std::scoped_lock lock(mutex);
-  waiting.push_back({std::move(task)});
-  ++added;
-  ++unfinished;
+  for (Task &task : tasks)
+    waiting.push_back({std::move(task)});
+  added += tasks.size();
+  unfinished += tasks.size();
   wakeAll();
 }
 
@@ -145,14 +146,22 @@ std::deque<Batch::Entry> *Batch::queueFor(const Worker &worker) {
   return isLarge && worker.held.size() > worker.jobs ? nullptr : &waiting;
 }
 
+/// Whether what waits would keep each thread busy for as long as so many bytes take.
+bool Batch::hasWorkBeside(size_t bytes) const {
+  size_t needed = 0;
+  for (const auto &[id, worker] : workers)
+    needed += worker.jobs * bytes;
+  size_t found = 0;
+  return std::ranges::any_of(waiting, [&](const Entry &entry) {
+    return (found += entry.task.bytes.value_or(0)) >= needed;
+  });
+}
+
 Batch::Task Batch::handOver(std::deque<Entry> &queue, Worker &worker) {
   Task task = queue.front().task;
-  size_t jobs = 0;
-  for (const auto &[id, each] : workers)
-    jobs += each.jobs;
-  task.staysWhole = task.bytes && task.bytesAfter / jobs >= *task.bytes;
   worker.held.emplace(task.id, std::move(queue.front()));
   queue.pop_front();
+  task.staysWhole = task.bytes > bytesForEachSlot && hasWorkBeside(task.bytes.value_or(0));
   ++worker.tasksTaken;
   begun = true;
   return task;

@@ -41,8 +41,6 @@ public:
     std::string knownTo = {};
     /// Of the content, if that says how long the task takes.
     std::optional<size_t> bytes = {};
-    /// Of the tasks that come after it, as far as they are known.
-    size_t bytesAfter = 0;
     /// Set when it is handed out: the other threads have enough to do until it is done.
     bool staysWhole = false;
     /// Set by `take` for a task that the worker has asked for again.
@@ -61,7 +59,8 @@ public:
   // For the owner.
 
   /// Tasks are handed out in the order of these calls.
-  void add(Task task);
+  void add(Task task) { addAll({std::move(task)}); }
+  void addAll(std::vector<Task> tasks);
   /// Adds a result that needs no worker.
   void settle(v1::TaskResult result);
   /// No more will be added.
@@ -147,6 +146,7 @@ private:
   const char *objectionTo(const v1::Hello &hello) const;
   bool backlogged() const;
   std::deque<Entry> *queueFor(const Worker &worker);
+  bool hasWorkBeside(size_t bytes) const;
   Task handOver(std::deque<Entry> &queue, Worker &worker);
   void deliver(v1::TaskResult result);
   void wakeAll();

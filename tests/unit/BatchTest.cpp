@@ -86,12 +86,11 @@ TEST_F(BatchTest, LargeTasksAreLeftForOtherWorkers) {
 }
 
 TEST_F(BatchTest, AModuleIsDividedOnlyIfThreadsWouldIdle) {
-  batch.add({.id = 0, .load = {}, .bytes = 100, .bytesAfter = 200});
-  batch.add({.id = 1, .load = {}, .bytes = 100, .bytesAfter = 100});
-  batch.add({.id = 2, .load = {}});
+  for (uint32_t id = 0; id < 3; ++id)
+    batch.add({.id = id, .load = {}, .bytes = 1 << 20});
   Batch::WorkerId worker = join();
   join();
-  for (bool staysWhole : {true, false, false})
+  for (bool staysWhole : {true, false})
     EXPECT_EQ(batch.take(worker).value_or(Batch::Task()).staysWhole, staysWhole);
 }
 
