@@ -7,7 +7,6 @@
 #include <google/protobuf/util/json_util.h>
 
 namespace scevtrack {
-
 namespace {
 
 using google::protobuf::FieldDescriptor;
@@ -37,7 +36,7 @@ const FieldDescriptor *longListIn(const Message &message) {
 
 } // namespace
 
-// The library first builds a tree twenty times the size of the text, so it is given a long list one
+// The library first builds a tree many times the size of the text, so it is given a long list one
 // item at a time.
 std::string toJson(const Message &message) {
   const FieldDescriptor *list = longListIn(message);

@@ -4,8 +4,8 @@
 
 namespace scevtrack {
 
-/// Calls `work` with each index below `count`, on all cores if there are very
-/// many. The calling thread takes on nothing else meanwhile, so it may hold a lock.
+/// Calls `work` with each index below `count`, on all cores if there are very many. The calling
+/// thread takes on nothing else meanwhile, so it may hold a lock.
 template <class Work> void forEachIndex(size_t count, Work work) {
   constexpr size_t fewestWorthSharing = 512;
   if (count >= fewestWorthSharing)

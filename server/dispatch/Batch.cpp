@@ -117,8 +117,8 @@ std::optional<Batch::WorkerId> Batch::join(const v1::Hello &hello) {
     firstAnalyst->clear_host();
 
   Worker &worker = workers[nextWorker];
-  // Beside valgrind a round trip is nothing, and the largest modules must not all go to one worker.
   worker.jobs = std::clamp(hello.jobs(), 1U, limits::jobs);
+  // Beside valgrind a round trip is nothing, and the largest modules must not all go to one worker.
   worker.window = (batchOptions.meter() == meters::callgrind ? 1 : tasksPerJob) * worker.jobs;
   if (own) {
     worker.seat = hello.seat();
@@ -173,7 +173,7 @@ std::vector<Batch::Task> Batch::takeMore(WorkerId id) {
   if (over() || !workers.contains(id))
     return tasks;
   Worker &worker = workers.at(id);
-  // Tasks come largest first, so those that it holds are about as large as the next.
+  // A run's tasks come largest first, so those that it holds are about as large as the next.
   auto hasRoom = [&] {
     size_t bytes = waiting.empty() ? SIZE_MAX : waiting.front().task.bytes.value_or(SIZE_MAX);
     return bytes <= bytesForEachSlot && worker.held.size() < worker.window * bytesForEachSlot /

@@ -70,7 +70,7 @@ struct Outcome {
   std::vector<Cost> costs;
   /// For each of them, its place among the functions that the module defines.
   std::vector<size_t> positions;
-  /// Bitcode of the functions with loops, as they were analysed, and of what they name.
+  /// Bitcode of the loops, as they were analysed, and of what they need.
   std::string abridged;
   std::optional<PipelineOutcome> pipeline;
   /// By the index of the function in `answers`.
