@@ -57,6 +57,22 @@ std::vector<v1::Run> runsNamed(storage::Database &database, const std::string &c
   return runs;
 }
 
+void addPendingModules(storage::Database &database, uint32_t runId, Batch &batch) {
+  std::vector<Batch::Task> tasks;
+  for (storage::PendingModule &module : storage::pendingModules(database, runId)) {
+    Batch::Task task{module.position, module.discovered, [&database, id = module.moduleId] {
+                       return storage::moduleContent(database, id);
+                     }};
+    task.digest = std::move(module.digest);
+    if (allowsShortcuts(batch.options())) {
+      task.knownTo = std::move(module.lastBuild);
+      task.bytes = module.bytes;
+    }
+    tasks.push_back(std::move(task));
+  }
+  batch.addAll(tasks);
+}
+
 bool isReady(const std::shared_future<void> &future, std::chrono::milliseconds patience = 0ms) {
   return future.wait_for(patience) == std::future_status::ready;
 }
@@ -211,18 +227,7 @@ void Runner::analyse(uint32_t runId, Batch &batch, const std::stop_token &stop,
                      Analysts &analysts) {
   std::stop_callback cancel(stop, [&] { batch.abort(Error(Error::Cancelled, "cancelled")); });
   absl::Cleanup noteAnalyst = [&] { analysts[runId] = batch.analyst(); };
-  std::vector<Batch::Task> tasks;
-  for (storage::PendingModule &module : storage::pendingModules(database, runId)) {
-    Batch::Task task{module.position, module.discovered,
-                     [this, id = module.moduleId] { return storage::moduleContent(database, id); }};
-    task.digest = std::move(module.digest);
-    if (allowsShortcuts(batch.options())) {
-      task.knownTo = std::move(module.lastBuild);
-      task.bytes = module.bytes;
-    }
-    tasks.push_back(std::move(task));
-  }
-  batch.addAll(std::move(tasks));
+  addPendingModules(database, runId, batch);
   batch.close();
   database.checkpoint();
   v1::Analyst recorded;

@@ -18,6 +18,10 @@ constexpr size_t mostUncollectedBytes = 32 * limits::mebibyte;
 /// takes two deaths alone, after the first in company.
 constexpr unsigned silentLossesToBlame = 3;
 
+// A task of unknown size is neither.
+bool isSmall(const Batch::Task &task) { return task.bytes && *task.bytes <= bytesForEachSlot; }
+bool isLarge(const Batch::Task &task) { return task.bytes && *task.bytes > bytesForEachSlot; }
+
 v1::TaskResult failedResult(uint32_t task, const std::optional<v1::LastWords> &lastWords) {
   v1::TaskResult result;
   result.set_id(task);
@@ -30,7 +34,7 @@ v1::TaskResult failedResult(uint32_t task, const std::optional<v1::LastWords> &l
 
 } // namespace
 
-void Batch::addAll(std::vector<Task> tasks) {
+void Batch::addAll(std::span<Task> tasks) {
   std::scoped_lock lock(mutex);
   for (Task &task : tasks)
     waiting.push_back({std::move(task)});
@@ -142,8 +146,7 @@ std::deque<Batch::Entry> *Batch::queueFor(const Worker &worker) {
   if (waiting.empty())
     return nullptr;
   // Or the first worker would take all the largest modules.
-  bool isLarge = waiting.front().task.bytes > bytesForEachSlot;
-  return isLarge && worker.held.size() > worker.jobs ? nullptr : &waiting;
+  return isLarge(waiting.front().task) && worker.held.size() > worker.jobs ? nullptr : &waiting;
 }
 
 /// Whether what waits would keep each thread busy for as long as so many bytes take.
@@ -161,7 +164,7 @@ Batch::Task Batch::handOver(std::deque<Entry> &queue, Worker &worker) {
   Task task = queue.front().task;
   worker.held.emplace(task.id, std::move(queue.front()));
   queue.pop_front();
-  task.staysWhole = task.bytes > bytesForEachSlot && hasWorkBeside(task.bytes.value_or(0));
+  task.staysWhole = isLarge(task) && hasWorkBeside(task.bytes.value_or(0));
   ++worker.tasksTaken;
   begun = true;
   return task;
@@ -175,9 +178,10 @@ std::vector<Batch::Task> Batch::takeMore(WorkerId id) {
   Worker &worker = workers.at(id);
   // A run's tasks come largest first, so those that it holds are about as large as the next.
   auto hasRoom = [&] {
-    size_t bytes = waiting.empty() ? SIZE_MAX : waiting.front().task.bytes.value_or(SIZE_MAX);
-    return bytes <= bytesForEachSlot && worker.held.size() < worker.window * bytesForEachSlot /
-                                                                 std::max(bytes, leastBytesOfTask);
+    if (waiting.empty() || !isSmall(waiting.front().task))
+      return false;
+    size_t bytes = std::max(waiting.front().task.bytes.value_or(0), leastBytesOfTask);
+    return worker.held.size() < worker.window * bytesForEachSlot / bytes;
   };
   bool holdsSuspect = !worker.held.empty() && worker.held.begin()->second.losses > 0;
   while (!holdsSuspect && !worker.isDismissed && suspects.empty() && hasRoom())

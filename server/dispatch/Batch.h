@@ -20,6 +20,7 @@
 #include <map>
 #include <mutex>
 #include <optional>
+#include <span>
 
 namespace scevtrack::server {
 
@@ -59,8 +60,9 @@ public:
   // For the owner.
 
   /// Tasks are handed out in the order of these calls.
-  void add(Task task) { addAll({std::move(task)}); }
-  void addAll(std::vector<Task> tasks);
+  void add(Task task) { addAll({&task, 1}); }
+  /// At once, so that no worker sees only some. Moves from them.
+  void addAll(std::span<Task> tasks);
   /// Adds a result that needs no worker.
   void settle(v1::TaskResult result);
   /// No more will be added.

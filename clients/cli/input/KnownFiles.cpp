@@ -59,6 +59,8 @@ KnownFiles::KnownFiles(const Corpus &corpus)
 }
 
 void KnownFiles::note(size_t file, const std::string &digest) {
+  if (records[file].identity.empty())
+    return;
   // Another file may have taken its name meanwhile.
   struct stat status{};
   bool isSame = stat(corpus.files[file].path.c_str(), &status) == 0 &&
